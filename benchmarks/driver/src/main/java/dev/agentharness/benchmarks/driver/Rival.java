@@ -1,0 +1,42 @@
+package dev.agentharness.benchmarks.driver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.stream.Stream;
+
+/** A contender's JVM. */
+final class Rival implements AutoCloseable {
+    /** One timed window. */
+    record Window(long runs, long failures, long wallNanos, long cpuNanos) {}
+
+    final String name;
+    private final Process process;
+
+    Rival(String name, ProcessBuilder jvm) throws IOException {
+        this.name = name;
+        this.process = jvm.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    }
+
+    Window window(int steps, int threads, int millis) throws IOException {
+        process.outputWriter(UTF_8)
+                .append(steps + " " + threads + " " + millis + "\n")
+                .flush();
+        for (String line = process.inputReader(UTF_8).readLine();
+                line != null;
+                line = process.inputReader(UTF_8).readLine()) {
+            if (line.startsWith("@ ")) {
+                long[] numbers = Stream.of(line.substring(2).split(" ", -1))
+                        .mapToLong(Long::parseLong)
+                        .toArray();
+                return new Window(numbers[0], numbers[1], numbers[2], numbers[3]);
+            }
+        }
+        throw new IOException(name + " ended");
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

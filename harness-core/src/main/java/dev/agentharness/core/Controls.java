@@ -1,0 +1,113 @@
+package dev.agentharness.core;
+
+import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.store.Entry;
+import dev.agentharness.core.store.RunQuery;
+import dev.agentharness.core.store.StoredRun;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What an operator can do to a run, from any process, whether or not that process knows the flow. */
+record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
+    private static final int DELETIONS_AT_ONCE = 500;
+
+    /** Returns false if the run was already over. */
+    boolean command(StoredRun seen, Notes.Message.Kind command) {
+        if (!engine.post(seen.uid(), new Notes.Message(command, 0, null, "", ""), null, false)) {
+            return false;
+        }
+        dispatcher.mailPosted(seen.uid());
+        // An owner finds the message by itself. A run with none is changed here; the epoch keeps that atomic.
+        StoredRun run = withoutDeadOwner(seen);
+        while (run.owner() == null
+                && !run.finished()
+                && (run.dueAt() != null || command == Notes.Message.Kind.CANCEL)
+                && !Execution.load(engine, run).settle(null)) {
+            run = launcher.current(seen);
+        }
+        return true;
+    }
+
+    void resume(StoredRun seen, RunOptions options) {
+        Notes.Resume resume = new Notes.Resume(options.bounds, options.changedStepsAllowed);
+        while (true) {
+            StoredRun run = launcher.current(seen);
+            if (run.owner() != null || run.finished() || run.dueAt() != null) {
+                throw new HarnessException(
+                        "NOT_RESUMABLE",
+                        "Run \"" + run.id() + "\" is " + run.status()
+                                + ". A run can be resumed when it is PAUSED or FAILED.");
+            }
+            Execution execution = Execution.load(engine, run);
+            if (execution.settle(Ending.resumed(resume, execution.meter.spend(), engine.clock.millis()))) {
+                dispatcher.wake();
+                return;
+            }
+        }
+    }
+
+    void delete(StoredRun seen) {
+        if (engine.store.get(seen.uid()).isEmpty()) {
+            return;
+        }
+        withoutDeadOwner(seen);
+        if (engine.store.delete(List.of(seen.uid())) == 0
+                && engine.store.get(seen.uid()).isPresent()) {
+            throw new HarnessException(
+                    "RUN_IN_PROGRESS",
+                    "Run \"" + seen.id() + "\" is executing. Cancel it and wait for its result first.");
+        }
+        engine.watchers.changed(seen.uid());
+    }
+
+    long deleteFinished(Duration age) {
+        Instant cutoff = engine.clock.instant().minus(age);
+        long deleted = 0;
+        for (RunStatus status : List.of(RunStatus.COMPLETED, RunStatus.CANCELLED)) {
+            String below = Uids.boundary(cutoff.plusMillis(1));
+            List<StoredRun> page;
+            do {
+                page = engine.store.list(new RunQuery(null, null, null, status.name(), null, below, DELETIONS_AT_ONCE));
+                deleted += engine.store.delete(page.stream()
+                        .filter(run -> run.updatedAt() <= cutoff.toEpochMilli())
+                        .map(StoredRun::uid)
+                        .toList());
+                below = page.isEmpty() ? below : page.get(page.size() - 1).uid();
+            } while (page.size() == DELETIONS_AT_ONCE);
+        }
+        return deleted;
+    }
+
+    StoredRun fork(StoredRun source, long sequence, @Nullable JsonNode replacement, String newId) {
+        byte[] value = replacement == null
+                ? null
+                : engine.limits.encode("The replacement", JsonType.of(JsonNode.class), replacement);
+        List<Entry> prefix = Forks.prefix(History.entries(engine.store, source.uid()), sequence, value);
+        long now = engine.clock.millis();
+        StoredRun run = StoredRun.created(
+                engine.uids.next(now),
+                source.tenant(),
+                Names.check("A run id", newId),
+                source.flow(),
+                engine.owner,
+                now);
+        if (!launcher.queue(Execution.create(engine, run, History.of(prefix), prefix))) {
+            throw new HarnessException(
+                    "RUN_ID_TAKEN", "There is already a run \"" + newId + "\". Give the fork a new id.");
+        }
+        return run;
+    }
+
+    private StoredRun withoutDeadOwner(StoredRun seen) {
+        StoredRun run = launcher.current(seen);
+        if (run.owner() == null) {
+            return run;
+        }
+        dispatcher.freeIfAbandoned(run);
+        return launcher.current(seen);
+    }
+}

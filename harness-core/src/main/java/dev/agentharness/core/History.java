@@ -1,0 +1,123 @@
+package dev.agentharness.core;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.store.Entry;
+import dev.agentharness.core.store.RunStore;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a run's stored journal adds up to. */
+final class History {
+    private static final int PAGE = 2_000;
+
+    final StepNode root = StepNode.root();
+    final Entry started;
+    final Notes.Start start;
+    Entry last;
+    Bounds bounds;
+    Spend spend = Spend.NONE;
+    long activeMillis;
+    long bytes;
+
+    /** Takeovers since a step last finished. */
+    int fruitlessTakeovers;
+
+    private List<String> failedSteps = List.of();
+    private boolean failed;
+
+    History(Entry started, Notes.Start start) {
+        this.started = started;
+        this.start = start;
+        this.last = started;
+        this.bounds = start.bounds();
+    }
+
+    static List<Entry> entries(RunStore store, String uid) {
+        List<Entry> all = new ArrayList<>();
+        for (int before = -PAGE; all.size() - before == PAGE; ) {
+            before = all.size();
+            all.addAll(store.entries(uid, before, PAGE));
+        }
+        return all;
+    }
+
+    static History of(List<Entry> entries) {
+        if (entries.isEmpty()) {
+            throw new HarnessException("RUN_NOT_FOUND", "The run was deleted.");
+        }
+        History history = new History(entries.get(0), Notes.read(entries.get(0), Notes.Start.class));
+        entries.subList(1, entries.size()).forEach(history::add);
+        return history;
+    }
+
+    /** Whether the last owner gave the run up, as opposed to vanishing. */
+    boolean isAtRest() {
+        return switch (last.type()) {
+            case RUN_QUEUED, RUN_WAITING, RUN_PAUSED, RUN_RESUMED, RUN_FAILED, RUN_COMPLETED, RUN_CANCELLED -> true;
+            default -> false;
+        };
+    }
+
+    private void add(Entry entry) {
+        if (!isAtRest() && entry.type() != EventType.RUN_RECOVERED && !isOperators(entry)) {
+            activeMillis += Math.max(0, entry.time() - last.time());
+        }
+        last = entry;
+        bytes += entry.payloadBytes();
+        if (entry.path().isEmpty()) {
+            addToRun(entry);
+        } else {
+            addToStep(entry);
+        }
+    }
+
+    /** An operator may stop a run long after its owner died. */
+    private static boolean isOperators(Entry entry) {
+        return entry.type() == EventType.RUN_PAUSED
+                && Notes.read(entry, Notes.Rest.class).reason().kind() == Reason.Kind.OPERATOR;
+    }
+
+    private void addToRun(Entry entry) {
+        switch (entry.type()) {
+            case RUN_RECOVERED -> fruitlessTakeovers++;
+            case RUN_FAILED -> {
+                failed = true;
+                failedSteps = requireNonNull(Notes.read(entry, Notes.Rest.class).causes());
+            }
+            case RUN_RESUMED ->
+                resume(requireNonNull(Notes.read(entry, Notes.Rest.class).resume()));
+            default -> {}
+        }
+    }
+
+    private void resume(Notes.Resume resume) {
+        bounds = requireNonNullElse(resume.bounds(), bounds);
+        fruitlessTakeovers = 0;
+        if (failed) {
+            failed = false;
+            root.reopenInside(failedSteps);
+        }
+        if (resume.changedStepsAllowed()) {
+            root.makeAllOptional();
+        }
+    }
+
+    private void addToStep(Entry entry) {
+        StepNode node = root;
+        for (String segment : entry.path().split("/", -1)) {
+            node = node.child(segment);
+        }
+        node.apply(entry);
+        if (node.result != null || entry.type() == EventType.OUTCOME_UNKNOWN) {
+            fruitlessTakeovers = 0;
+        }
+        if (entry.detail() != null && entry.type() != EventType.WRITE_STARTED) {
+            spend = spend.plus(
+                    requireNonNullElse(Notes.read(entry, Notes.Outcome.class).spend(), Spend.NONE));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.agentharness.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.agentharness.core.error.StepFailedException;
+import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.journal.Draft;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A step that has no recorded result: how a read runs, and how a read or a write is recorded. */
+final class Leaf<T> {
+    final Scope scope;
+    final StepNode node;
+    final Step<T> step;
+    final Step.Body<T> body;
+    final Arguments arguments;
+
+    private final AtomicReference<Spend> unrecorded = new AtomicReference<>(Spend.NONE);
+
+    Leaf(Scope scope, StepNode node, Step<T> step, Step.Body<T> body, Arguments arguments) {
+        this.scope = scope;
+        this.node = node;
+        this.step = step;
+        this.body = body;
+        this.arguments = arguments;
+    }
+
+    T read() {
+        admit();
+        for (int number = 1; ; number++) {
+            Attempt attempt = new Attempt(this, Effect.READ_ONLY, step.label, false);
+            Attempt.Outcome<T> outcome = attempt.run(body, step.timeout, late -> {});
+            if (outcome != null && outcome.thrown() == null) {
+                return store(outcome.value(), null);
+            }
+            attempt.abort();
+            attempt.resetText();
+            scope.checkRunning();
+            Throwable thrown = outcome == null ? null : outcome.thrown();
+            Failure failure = thrown == null ? timedOut() : Failure.of(thrown, node.path);
+            if (!failure.retryable() || number >= step.retry.maxAttempts()) {
+                throw fail(number > 1 ? failure.withRetriesSpent() : failure, thrown, null);
+            }
+            backOff(number);
+        }
+    }
+
+    /** Lets the step start unless the run is stopping or has reached a bound. */
+    void admit() {
+        Execution execution = scope.execution;
+        execution.checkActiveTime(node.path);
+        scope.checkRunning();
+        Reason bound = execution.meter.admit(step, node.path);
+        if (bound != null) {
+            execution.stop(Stop.pause(bound));
+            scope.checkRunning();
+        }
+        unrecorded.set(Meter.upFront(step));
+    }
+
+    void backOff(int attempt) {
+        scope.execution.pause(step.retry.delayAfter(attempt));
+        scope.checkRunning();
+    }
+
+    Failure timedOut() {
+        return new Failure(
+                StepFailedException.TIMEOUT,
+                "It did not finish within " + step.timeout + ".",
+                node.path,
+                true,
+                false,
+                List.of());
+    }
+
+    byte[] encode(@Nullable T value) {
+        return scope.execution.engine.limits.encode("The result", step.type, value);
+    }
+
+    /** Records a result, and returns it as a replay will. */
+    @SuppressWarnings("NullAway") // A step may return null.
+    T store(@Nullable T value, @Nullable String by) {
+        byte[] json;
+        T stored;
+        try {
+            json = encode(value);
+            stored = step.type.reread(value, json);
+        } catch (RuntimeException e) {
+            throw fail(
+                    node.intent == null ? Failure.of(e, node.path).withRetriesSpent() : notStored(e.getMessage()),
+                    e,
+                    by);
+        }
+        settle(EventType.STEP_DONE, json, null, by);
+        return stored;
+    }
+
+    Failure notStored(@Nullable String why) {
+        return Failure.of(
+                        StepFailedException.RESULT_NOT_STORED,
+                        "The write was done, but its result could not be stored. " + why,
+                        node.path)
+                .forGood();
+    }
+
+    StepFailedException fail(Failure failure, @Nullable Throwable cause, @Nullable String by) {
+        settle(EventType.STEP_FAILED, null, failure, by);
+        return failure.thrownAt(node.path, cause);
+    }
+
+    void settle(EventType type, byte @Nullable [] value, @Nullable Failure failure, @Nullable String by) {
+        Spend spend = takeSpend();
+        byte[] note = failure == null && by == null && spend.equals(Spend.NONE)
+                ? null
+                : Notes.write(Notes.Outcome.of(spend, failure, by));
+        // A write's arguments are already in its intent.
+        Draft draft =
+                new Draft(type, node.path, step.label, node.intent == null ? arguments.json() : null, value, note);
+        scope.record(node, draft, null, node.wait == null ? null : requestId());
+    }
+
+    void report(Spend spend) {
+        unrecorded.accumulateAndGet(spend, Spend::plus);
+        scope.execution.meter.add(spend);
+    }
+
+    Spend takeSpend() {
+        return unrecorded.getAndSet(Spend.NONE);
+    }
+
+    String key() {
+        return Uids.idempotencyKey(scope.execution.run.uid(), node.path);
+    }
+
+    String requestId() {
+        return Uids.requestId(
+                scope.execution.run.uid(), requireNonNull(node.intent).sequence());
+    }
+}

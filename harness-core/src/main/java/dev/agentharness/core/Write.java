@@ -1,0 +1,331 @@
+package dev.agentharness.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.RefusedException;
+import dev.agentharness.core.error.StepFailedException;
+import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.journal.Draft;
+import dev.agentharness.core.json.Json;
+import dev.agentharness.core.store.Entry;
+import dev.agentharness.core.store.StoredRequest;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a write from its intent to done, not done or unknown, and never repeats it blindly. */
+final class Write<T> {
+    private static final Logger log = LoggerFactory.getLogger(Write.class);
+
+    private final Leaf<T> leaf;
+    private final Scope scope;
+    private final StepNode node;
+    private final Step<T> step;
+    private final Execution execution;
+    private final Engine engine;
+
+    /** Why the last attempt gave no result; null if it was cut off by a crash. */
+    private @Nullable Failure doubt;
+
+    Write(Leaf<T> leaf) {
+        this.leaf = leaf;
+        this.scope = leaf.scope;
+        this.node = leaf.node;
+        this.step = leaf.step;
+        this.execution = scope.execution;
+        this.engine = execution.engine;
+    }
+
+    T run() {
+        try {
+            while (true) {
+                Attempt.Outcome<T> known = advance();
+                if (known != null) {
+                    return resultOf(known);
+                }
+            }
+        } finally {
+            // Whatever was learnt about the outside world is on disk before the flow acts on it.
+            execution.journal.flush();
+        }
+    }
+
+    @SuppressWarnings("NullAway") // A step may return null.
+    private T resultOf(Attempt.Outcome<T> recorded) {
+        return recorded.value();
+    }
+
+    /** The recorded result, or null if the write is known not to have happened and should start again. */
+    private Attempt.@Nullable Outcome<T> advance() {
+        Entry intent = node.intent;
+        if (intent == null) {
+            return attempt(List.of());
+        }
+        Notes.Message reply = execution.inbox.replyTo(intent);
+        if (reply != null) {
+            return obey(reply);
+        }
+        if (node.wait != null) {
+            doubt = Notes.read(node.wait, Notes.Outcome.class).failure();
+            return reconcile();
+        }
+        Notes.Intent earlier = Notes.read(intent, Notes.Intent.class);
+        // The earlier attempt must have been idempotent too, or it may not have handed the key downstream.
+        return earlier.effect() == Effect.IDEMPOTENT && step.effect == Effect.IDEMPOTENT
+                ? attempt(earlier.owners())
+                : reconcile();
+    }
+
+    private Attempt.@Nullable Outcome<T> attempt(List<String> earlierOwners) {
+        Entry intent = declare(earlierOwners);
+        for (int number = 1; ; number++) {
+            Attempt attempt = new Attempt(leaf, step.effect, step.label, number > 1 || !earlierOwners.isEmpty());
+            Attempt.Outcome<T> outcome = execute(attempt, intent);
+            Throwable thrown = outcome == null ? null : outcome.thrown();
+            if (outcome != null && (thrown == null || thrown instanceof RefusedException)) {
+                return recordOrPost(outcome, intent);
+            }
+            attempt.resetText();
+            doubt = thrown == null ? leaf.timedOut() : Failure.of(thrown, node.path);
+            if (step.effect != Effect.IDEMPOTENT || !doubt.retryable() || number >= step.retry.maxAttempts()) {
+                if (step.effect == Effect.IDEMPOTENT) {
+                    scope.checkRunning();
+                }
+                return reconcile();
+            }
+            leaf.backOff(number);
+        }
+    }
+
+    private Entry declare(List<String> earlierOwners) {
+        leaf.admit();
+        List<String> owners = Stream.concat(earlierOwners.stream(), Stream.of(engine.owner))
+                .distinct()
+                .toList();
+        Entry intent = scope.record(
+                node,
+                new Draft(
+                        EventType.WRITE_STARTED,
+                        node.path,
+                        step.label,
+                        leaf.arguments.json(),
+                        null,
+                        Notes.write(new Notes.Intent(step.effect, owners))));
+        execution.journal.flush();
+        if (execution.isStopping()) {
+            if (earlierOwners.isEmpty()) {
+                abandon(null);
+                if (!execution.journal.flush()) {
+                    post(Notes.Message.Kind.RETRY, intent, null, "");
+                }
+            }
+            throw Signal.stop();
+        }
+        return intent;
+    }
+
+    private Attempt.@Nullable Outcome<T> execute(Attempt attempt, Entry intent) {
+        String key = leaf.key();
+        engine.writing.add(key);
+        Attempt.Outcome<T> outcome = attempt.run(leaf.body, step.timeout, late -> {
+            engine.writing.remove(key);
+            postLate(late, intent);
+        });
+        if (outcome != null) {
+            engine.writing.remove(key);
+        }
+        return outcome;
+    }
+
+    /** If ownership is gone by the time the result is known, the inbox takes it to the new owner. */
+    private Attempt.Outcome<T> recordOrPost(Attempt.Outcome<T> outcome, Entry intent) {
+        try {
+            Throwable refusal = outcome.thrown();
+            if (refusal != null) {
+                throw leaf.fail(Failure.of(refusal, node.path), refusal, null);
+            }
+            return done(outcome.value(), null);
+        } finally {
+            if (!execution.journal.flush()) {
+                postLate(outcome, intent);
+            }
+        }
+    }
+
+    private void postLate(Attempt.Outcome<T> outcome, Entry intent) {
+        Throwable thrown = outcome.thrown();
+        if (thrown != null) {
+            // One refused attempt says nothing about the others at an idempotent write.
+            boolean notDone = thrown instanceof RefusedException && step.effect == Effect.AT_MOST_ONCE;
+            post(
+                    notDone ? Notes.Message.Kind.NOT_DONE : Notes.Message.Kind.ENDED,
+                    intent,
+                    null,
+                    String.valueOf(thrown.getMessage()));
+            return;
+        }
+        try {
+            post(Notes.Message.Kind.LATE_RESULT, intent, new String(leaf.encode(outcome.value()), UTF_8), "");
+        } catch (HarnessException unstorable) {
+            post(Notes.Message.Kind.LATE_RESULT, intent, null, unstorable.getMessage());
+        }
+    }
+
+    private void post(Notes.Message.Kind kind, Entry intent, @Nullable String json, String text) {
+        String uid = execution.run.uid();
+        try {
+            engine.post(
+                    uid,
+                    new Notes.Message(kind, intent.sequence(), json, text, "the attempt itself"),
+                    kind == Notes.Message.Kind.ENDED ? null : Uids.requestId(uid, intent.sequence()),
+                    false);
+            engine.watchers.changed(uid);
+        } catch (RuntimeException e) {
+            log.warn(
+                    "The outcome of write \"{}\" in run \"{}\" could not be stored: {}",
+                    node.path,
+                    execution.run.id(),
+                    e.getMessage());
+        }
+    }
+
+    private Attempt.@Nullable Outcome<T> obey(Notes.Message reply) {
+        String json = reply.json();
+        if (reply.kind() == Notes.Message.Kind.RETRY) {
+            return abandon(reply.by());
+        }
+        if (reply.kind() == Notes.Message.Kind.NOT_DONE) {
+            throw leaf.fail(Failure.of(StepFailedException.NOT_DONE, reply.text(), node.path), null, reply.by());
+        }
+        if (json == null) {
+            throw leaf.fail(leaf.notStored(reply.text()), null, reply.by());
+        }
+        return done(
+                () -> reply.kind() == Notes.Message.Kind.LATE_RESULT
+                        ? step.type.decode(json.getBytes(UTF_8))
+                        : step.resolved().read(Json.mapper().readTree(json)),
+                reply.by());
+    }
+
+    private Attempt.@Nullable Outcome<T> reconcile() {
+        // Before asking: an attempt that ends while we ask may have done its work after the answer was found.
+        boolean ended = attemptsHaveEnded();
+        Resolution found = ask();
+        if (found instanceof Resolution.Done done) {
+            return done(
+                    () -> step.resolved()
+                            .read(Json.settableTree(
+                                    done.value(), step.resolved().type().schema())),
+                    "reconcile");
+        }
+        if (ended && !(found instanceof Resolution.Unknown)) {
+            if (doubt == null) {
+                return abandon("reconcile");
+            }
+            // Running it again would only fail the same way, without end.
+            throw leaf.fail(doubt.withRetriesSpent(), null, "reconcile");
+        }
+        throw unknown(ended);
+    }
+
+    private boolean attemptsHaveEnded() {
+        if (node.wait != null
+                && requireNonNull(Notes.read(node.wait, Notes.Outcome.class).request())
+                        .ended()) {
+            return true;
+        }
+        List<String> owners =
+                Notes.read(requireNonNull(node.intent), Notes.Intent.class).owners();
+        return scope.usingStore(() -> owners.stream()
+                .allMatch(owner -> owner.equals(engine.owner)
+                        ? !engine.writing.contains(leaf.key())
+                        : engine.store.hasEnded(owner)));
+    }
+
+    private Resolution ask() {
+        if (step.reconciler == null || execution.isStopping()) {
+            return Resolution.unknown();
+        }
+        Attempt attempt = new Attempt(leaf, Effect.READ_ONLY, "reconcile", true);
+        Attempt.Outcome<Resolution> outcome = attempt.run(step.reconciler, step.timeout, late -> {});
+        attempt.abort();
+        if (outcome != null && outcome.value() != null) {
+            return outcome.value();
+        }
+        log.warn(
+                "Reconciling write \"{}\" in run \"{}\" gave no answer: {}",
+                node.path,
+                execution.run.id(),
+                outcome == null || outcome.thrown() == null
+                        ? "nothing came back"
+                        : outcome.thrown().getClass().getName());
+        return Resolution.unknown();
+    }
+
+    private Signal unknown(boolean ended) {
+        if (step.reconciler != null) {
+            // The stop may be why it could not tell. The next owner asks again.
+            scope.checkRunning();
+        }
+        long target = requireNonNull(node.intent).sequence();
+        String why = doubt == null ? "Its owner stopped while it was running." : doubt.message();
+        if (step.failsIfUnknown) {
+            throw leaf.fail(
+                    Failure.of("OUTCOME_UNKNOWN", "It is not known whether the write happened. " + why, node.path)
+                            .forGood(),
+                    null,
+                    null);
+        }
+        if (node.wait == null) {
+            Notes.Outcome note = new Notes.Outcome(
+                    leaf.takeSpend(),
+                    doubt,
+                    null,
+                    null,
+                    new Notes.Request(step.resolved().type().schema().tree(), why, ended));
+            scope.record(
+                    node,
+                    new Draft(
+                            EventType.OUTCOME_UNKNOWN,
+                            node.path,
+                            step.label,
+                            leaf.arguments.json(),
+                            null,
+                            Notes.write(note)),
+                    entry -> new StoredRequest(
+                            leaf.requestId(), execution.run.uid(), entry.sequence(), target, Notes.NEVER),
+                    null);
+        }
+        Reason reason = Reason.of(
+                Reason.Kind.UNKNOWN_OUTCOME,
+                node.path,
+                "It is not known whether the write \"" + node.path + "\" happened (" + why
+                        + "). See runtime.pending(...) and runtime.resolve(...).");
+        return Signal.waitFor(List.of(new Signal.Wait(reason, target, Notes.NEVER)));
+    }
+
+    private Attempt.Outcome<T> done(Supplier<T> result, String by) {
+        T value;
+        try {
+            value = result.get();
+        } catch (RuntimeException e) {
+            throw leaf.fail(leaf.notStored(e.getMessage()), e, by);
+        }
+        return done(value, by);
+    }
+
+    private Attempt.Outcome<T> done(@Nullable T value, @Nullable String by) {
+        return new Attempt.Outcome<>(leaf.store(value, by), null);
+    }
+
+    private Attempt.@Nullable Outcome<T> abandon(@Nullable String by) {
+        leaf.settle(EventType.WRITE_ABANDONED, null, null, by);
+        doubt = null;
+        return null;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.agentharness.core.store;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Hands every call to another store. Extend it to change a few. */
+public abstract class ForwardingStore implements RunStore {
+    private final RunStore store;
+
+    protected ForwardingStore(RunStore store) {
+        this.store = store;
+    }
+
+    @Override
+    public boolean durable() {
+        return store.durable();
+    }
+
+    @Override
+    public String register() {
+        return store.register();
+    }
+
+    @Override
+    public void retire(String owner) {
+        store.retire(owner);
+    }
+
+    @Override
+    public boolean hasEnded(String owner) {
+        return store.hasEnded(owner);
+    }
+
+    @Override
+    public void reap(String self) {
+        store.reap(self);
+    }
+
+    @Override
+    public boolean[] commit(List<Commit> commits) {
+        return store.commit(commits);
+    }
+
+    @Override
+    public Optional<StoredRun> find(String tenant, String id) {
+        return store.find(tenant, id);
+    }
+
+    @Override
+    public Optional<StoredRun> get(String uid) {
+        return store.get(uid);
+    }
+
+    @Override
+    public List<StoredRun> list(RunQuery query) {
+        return store.list(query);
+    }
+
+    @Override
+    public Optional<StoredRun> claim(String uid, long epoch, String owner) {
+        return store.claim(uid, epoch, owner);
+    }
+
+    @Override
+    public List<StoredRun> claimDue(Set<String> flows, long now, int limit, String owner) {
+        return store.claimDue(flows, now, limit, owner);
+    }
+
+    @Override
+    public List<StoredRun> ownedBy(String owner) {
+        return store.ownedBy(owner);
+    }
+
+    @Override
+    public void disown(String uid, long epoch, long dueAt) {
+        store.disown(uid, epoch, dueAt);
+    }
+
+    @Override
+    public List<Entry> entries(String uid, long after, int limit) {
+        return store.entries(uid, after, limit);
+    }
+
+    @Override
+    public List<Snapshot> snapshots(String uid) {
+        return store.snapshots(uid);
+    }
+
+    @Override
+    public void deleteSnapshots(String uid) {
+        store.deleteSnapshots(uid);
+    }
+
+    @Override
+    public boolean post(Mail mail) {
+        return store.post(mail);
+    }
+
+    @Override
+    public List<byte[]> inbox(String uid, int after) {
+        return store.inbox(uid, after);
+    }
+
+    @Override
+    public Optional<StoredRequest> request(String id) {
+        return store.request(id);
+    }
+
+    @Override
+    public List<StoredRequest> requests(RunQuery query, String afterUid, long afterSequence) {
+        return store.requests(query, afterUid, afterSequence);
+    }
+
+    @Override
+    public int delete(List<String> uids) {
+        return store.delete(uids);
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,171 @@
+package dev.agentharness.core.store;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a group of commits with one batch for each kind of row. */
+final class SqlCommits {
+    private static final String CREATE = """
+            INSERT INTO harness_runs (uid, tenant, id, flow, status, owner, epoch, due_at, created_at, updated_at)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
+    private static final String RELEASE = """
+            UPDATE harness_runs SET owner = NULL, epoch = epoch + 1, status = ?, due_at = ?, finished = ?,
+              rest_seq = ?, updated_at = ?, mail_read = mail
+            WHERE uid = ? AND epoch = ? AND mail <= ?""";
+    private static final String APPEND = """
+            INSERT INTO harness_entries (run, seq, type, path, label, time, arguments, value, detail)
+            SELECT uid, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ? AND epoch = ? AND mail <= ?""";
+    private static final String OPEN =
+            "INSERT INTO harness_requests (id, run, seq, target, expires_at) VALUES (?, ?, ?, ?, ?)";
+    private static final String SNAPSHOT = """
+            INSERT INTO harness_snapshots (run, path_hash, path, data) VALUES (?, ?, ?, ?)
+            ON CONFLICT (run, path_hash) DO UPDATE SET data = excluded.data""";
+
+    private final Database database;
+    private final String append;
+
+    SqlCommits(Database database) {
+        this.database = database;
+        // The row lock makes a takeover wait for an append in flight, so the new owner reads the whole journal.
+        this.append = APPEND + database.locking("FOR SHARE");
+    }
+
+    boolean[] write(List<Commit> commits) {
+        Database.Work<boolean[]> work = sql -> write(sql, commits);
+        return commits.size() == 1 && isOneStatement(commits.get(0))
+                ? database.write(work)
+                : database.transaction(work);
+    }
+
+    private static boolean isOneStatement(Commit c) {
+        return c.entries().size() == 1
+                && c.created() == null
+                && c.release() == null
+                && c.opened().isEmpty()
+                && c.closed().isEmpty()
+                && c.snapshots().isEmpty();
+    }
+
+    private boolean[] write(Sql sql, List<Commit> commits) throws SQLException {
+        create(sql, commits);
+        boolean[] applied = release(sql, commits);
+        append(sql, commits, applied);
+        List<Commit> accepted = new ArrayList<>();
+        for (int i = 0; i < applied.length; i++) {
+            if (applied[i]) {
+                accepted.add(commits.get(i));
+            }
+        }
+        writeTheRest(sql, accepted);
+        return applied;
+    }
+
+    private static void create(Sql sql, List<Commit> commits) throws SQLException {
+        List<StoredRun> runs = new ArrayList<>();
+        for (Commit commit : commits) {
+            if (commit.created() != null) {
+                runs.add(commit.created());
+            }
+        }
+        // One order everywhere, or two processes that create the same ids could deadlock.
+        runs.sort(Comparator.comparing(StoredRun::tenant).thenComparing(StoredRun::id));
+        sql.batch(
+                CREATE,
+                runs.stream()
+                        .map(r -> row(
+                                r.uid(),
+                                r.tenant(),
+                                r.id(),
+                                r.flow(),
+                                r.status(),
+                                r.owner(),
+                                r.epoch(),
+                                r.dueAt(),
+                                r.createdAt(),
+                                r.updatedAt()))
+                        .toList());
+    }
+
+    /** Returns which commits have not been refused so far. */
+    private static boolean[] release(Sql sql, List<Commit> commits) throws SQLException {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        for (Commit c : commits) {
+            Commit.Release to = c.release();
+            if (to != null) {
+                rows.add(row(
+                        to.status(),
+                        to.dueAt(),
+                        to.finished(),
+                        c.last().sequence(),
+                        c.last().time(),
+                        c.uid(),
+                        c.epoch(),
+                        c.mailSeen()));
+            }
+        }
+        int[] counts = sql.batch(RELEASE, rows);
+        boolean[] applied = new boolean[commits.size()];
+        for (int i = 0, next = 0; i < applied.length; i++) {
+            applied[i] = commits.get(i).release() == null || counts[next++] == 1;
+        }
+        return applied;
+    }
+
+    private void append(Sql sql, List<Commit> commits, boolean[] applied) throws SQLException {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        int[] firstRow = new int[applied.length];
+        for (int i = 0; i < applied.length; i++) {
+            Commit c = commits.get(i);
+            firstRow[i] = rows.size();
+            long epoch = c.release() == null ? c.epoch() : c.epoch() + 1;
+            for (Entry e : applied[i] ? c.entries() : List.<Entry>of()) {
+                rows.add(row(
+                        e.sequence(),
+                        e.type().name(),
+                        e.path(),
+                        e.label(),
+                        e.time(),
+                        e.arguments(),
+                        e.value(),
+                        e.detail(),
+                        c.uid(),
+                        epoch,
+                        c.mailSeen()));
+            }
+        }
+        int[] counts = sql.batch(append, rows);
+        for (int i = 0; i < applied.length; i++) {
+            // A run's first row decides for the others: it either locks the run or meets a fence that never reopens.
+            applied[i] = applied[i] && counts[firstRow[i]] == 1;
+        }
+    }
+
+    private static void writeTheRest(Sql sql, List<Commit> commits) throws SQLException {
+        List<List<@Nullable Object>> opened = new ArrayList<>();
+        List<List<@Nullable Object>> closed = new ArrayList<>();
+        List<List<@Nullable Object>> snapshots = new ArrayList<>();
+        List<List<@Nullable Object>> finished = new ArrayList<>();
+        for (Commit c : commits) {
+            c.opened().forEach(r -> opened.add(row(r.id(), r.uid(), r.sequence(), r.target(), r.expiresAt())));
+            c.closed().forEach(id -> closed.add(row(id)));
+            // Keyed by a hash, since a path may be longer than an index entry can be.
+            c.snapshots().forEach(s -> snapshots.add(row(c.uid(), Hashes.of(s.path()), s.path(), s.data())));
+            if (c.release() != null && c.release().finished()) {
+                finished.add(row(c.uid()));
+            }
+        }
+        sql.batch(OPEN, opened);
+        sql.batch("DELETE FROM harness_requests WHERE id = ?", closed);
+        sql.batch(SNAPSHOT, snapshots);
+        sql.batch("DELETE FROM harness_requests WHERE run = ?", finished);
+        sql.batch("DELETE FROM harness_snapshots WHERE run = ?", finished);
+    }
+
+    static List<@Nullable Object> row(@Nullable Object... values) {
+        return Arrays.asList(values);
+    }
+}

@@ -1,0 +1,63 @@
+CREATE TABLE harness_schema (version integer PRIMARY KEY);
+
+CREATE TABLE harness_runs (
+  uid        text PRIMARY KEY,
+  tenant     text NOT NULL,
+  id         text NOT NULL,
+  flow       text NOT NULL,
+  status     text NOT NULL,
+  owner      text,
+  epoch      bigint NOT NULL,
+  due_at     bigint,
+  finished   boolean NOT NULL DEFAULT FALSE,
+  rest_seq   bigint NOT NULL DEFAULT 0,
+  mail       integer NOT NULL DEFAULT 0,
+  mail_read  integer NOT NULL DEFAULT 0,
+  created_at bigint NOT NULL,
+  updated_at bigint NOT NULL,
+  UNIQUE (tenant, id)
+);
+CREATE INDEX harness_runs_due ON harness_runs (due_at) WHERE owner IS NULL AND due_at IS NOT NULL;
+CREATE INDEX harness_runs_owner ON harness_runs (owner) WHERE owner IS NOT NULL;
+CREATE INDEX harness_runs_status ON harness_runs (status, uid);
+CREATE INDEX harness_runs_flow ON harness_runs (flow, uid);
+CREATE INDEX harness_runs_tenant ON harness_runs (tenant, uid);
+
+CREATE TABLE harness_entries (
+  seq       bigint NOT NULL,
+  time      bigint NOT NULL,
+  run       text NOT NULL,
+  type      text NOT NULL,
+  path      text NOT NULL,
+  label     text NOT NULL,
+  arguments blob,
+  value     blob,
+  detail    blob,
+  PRIMARY KEY (run, seq)
+);
+
+CREATE TABLE harness_inbox (
+  run     text NOT NULL,
+  number  integer NOT NULL,
+  payload blob NOT NULL,
+  PRIMARY KEY (run, number)
+);
+
+CREATE TABLE harness_requests (
+  id         text PRIMARY KEY,
+  run        text NOT NULL,
+  seq        bigint NOT NULL,
+  target     bigint NOT NULL,
+  expires_at bigint NOT NULL
+);
+CREATE INDEX harness_requests_run ON harness_requests (run, seq);
+
+CREATE TABLE harness_snapshots (
+  run       text NOT NULL,
+  path_hash text NOT NULL,
+  path      text NOT NULL,
+  data      blob NOT NULL,
+  PRIMARY KEY (run, path_hash)
+);
+
+INSERT INTO harness_schema (version) VALUES (1);

@@ -1,0 +1,53 @@
+package dev.agentharness.llm;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model behind the Chat Completions protocol: OpenAI's, or any of the servers that copy it. For OpenAI's own reasoning
+ * models prefer the Responses protocol, since they refuse tools together with reasoning here.
+ */
+public final class OpenAiChatModel extends HttpChatModel {
+    private final ChatEncoder encoder;
+
+    private OpenAiChatModel(Builder settings, Provider provider) {
+        super(
+                settings,
+                new Endpoint(settings, provider.baseUrl(), "/chat/completions", provider.keyHeader(), Map.of()),
+                Abilities.ALL
+                        .withImages(!provider.has(Provider.Quirk.NO_IMAGES))
+                        .withPdfs(!provider.has(Provider.Quirk.NO_PDFS)));
+        this.encoder = new ChatEncoder(endpoint, provider, streaming);
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    @Override
+    byte[] encode(ChatRequest request, ModelSettings settings) {
+        return encoder.encode(request, settings);
+    }
+
+    @Override
+    ReplyParser parser(ReplyDraft draft) {
+        return new ChatParser(draft);
+    }
+
+    /** A model's id is required, and a key or a base URL. */
+    public static final class Builder extends HttpChatModel.Builder<Builder> {
+        private @Nullable Provider provider;
+
+        private Builder() {}
+
+        /** The server's quirks and usual address. By default they follow from the base URL's host. */
+        public Builder provider(Provider value) {
+            provider = value;
+            return this;
+        }
+
+        public OpenAiChatModel build() {
+            return new OpenAiChatModel(this, provider != null ? provider : Provider.at(baseUrl));
+        }
+    }
+}

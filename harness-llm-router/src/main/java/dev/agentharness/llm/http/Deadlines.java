@@ -1,0 +1,6 @@
+package dev.agentharness.llm.http;
+
+import java.time.Duration;
+
+/** The four time limits of one exchange. */
+public record Deadlines(Duration connect, Duration firstByte, Duration idle, Duration total) {}
