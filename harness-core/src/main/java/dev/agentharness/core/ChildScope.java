@@ -10,7 +10,7 @@ record ChildScope<T>(Scope parent, StepNode node, String label, JsonType<T> type
     T run(RetryPolicy retry, RunContext.Body<T> body) {
         Execution execution = parent.execution;
         while (true) {
-            if (node.retryAt != 0 && node.retryAt > execution.engine.clock.millis()) {
+            if (node.retryAt != 0 && node.retryAt > execution.engine.clock.millis() && !execution.engine.replayOnly) {
                 throw Signal.waitFor(List.of(Signal.Wait.timer(node.path, node.retryAt)));
             }
             execution.checkActiveTime(node.path);

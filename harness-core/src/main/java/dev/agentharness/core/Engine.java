@@ -20,6 +20,7 @@ final class Engine {
     final Duration poll;
     final List<ContextCarrier> carriers;
     final List<StepInterceptor> interceptors;
+    final boolean replayOnly;
     final String owner;
     final Executor executor = Threads.forRuns();
     final Watchers watchers = new Watchers();
@@ -42,6 +43,7 @@ final class Engine {
         this.poll = settings.pollInterval;
         this.carriers = List.copyOf(settings.carriers);
         this.interceptors = List.copyOf(settings.interceptors);
+        this.replayOnly = settings.replayOnly;
         this.owner = store.register();
         this.committer = new Committer(store, watchers, Threads.platform("harness-commit"));
     }

@@ -194,7 +194,7 @@ final class Execution implements Journal.Owner {
 
     void checkActiveTime(String path) {
         Reason overtime = meter.overtime(engine.clock.millis(), path);
-        if (overtime != null) {
+        if (overtime != null && !engine.replayOnly) {
             stop(Stop.pause(overtime));
         }
     }

@@ -176,6 +176,7 @@ public final class HarnessRuntime implements AutoCloseable {
         Duration pollInterval = Duration.ofMillis(250);
         Duration drainTimeout = Duration.ofSeconds(25);
         boolean closeOnShutdown;
+        boolean replayOnly;
 
         private Builder() {}
 
@@ -234,6 +235,15 @@ public final class HarnessRuntime implements AutoCloseable {
         /** Closes the runtime when the JVM shuts down, as on SIGTERM. */
         public Builder closeOnShutdown() {
             closeOnShutdown = true;
+            return this;
+        }
+
+        /**
+         * For tools that check a copy of a run: a branch replays what is recorded and then waits for good. No step is
+         * executed, though the flow's own code between steps is.
+         */
+        public Builder replayOnly() {
+            replayOnly = true;
             return this;
         }
 

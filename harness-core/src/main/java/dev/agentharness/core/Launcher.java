@@ -161,8 +161,9 @@ final class Launcher {
                 if (!dispatcher.holds(started.uid()) && (local == null || local.isDone())) {
                     Ending ours = local == null ? null : outcomeOf(local);
                     StoredRun run = current(started);
-                    Ending ending =
-                            run.owner() == null && !run.claimableAt(engine.clock.millis()) ? restOf(run, ours) : null;
+                    boolean resting =
+                            !run.status().equals(StoredRun.RUNNING) && !run.claimableAt(engine.clock.millis());
+                    Ending ending = resting ? restOf(run, ours) : null;
                     if (ending != null && (engine.closing || !goesOnByItself(ending))) {
                         return ending;
                     }

@@ -73,7 +73,12 @@ final class Notes {
 
     /** In the inbox. {@code target} is the entry that it replies to, or 0 if it is for the whole run. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    record Message(Kind kind, long target, @Nullable String json, String text, String by) {
+    record Message(
+            Kind kind,
+            long target,
+            @Nullable String json,
+            @Nullable Failure failure,
+            String by) {
         enum Kind {
             CANCEL,
             PAUSE,
@@ -81,7 +86,8 @@ final class Notes {
             VALUE,
             /** The result of the write itself, from an attempt that outlived its timeout or its owner. */
             LATE_RESULT,
-            NOT_DONE,
+            /** The write was not done, or its result cannot be stored. */
+            FAILED,
             RETRY,
             EXPIRED,
             /** A late attempt ended without a result, so reconciling may now get further. */

@@ -3,6 +3,7 @@ package dev.agentharness.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
@@ -58,7 +59,7 @@ record Requests(Engine engine, Dispatcher dispatcher) {
 
     void answer(String id, Object answer, String by) {
         Open request = open(id, PendingRequest.Kind.QUESTION, "resolve");
-        reply(request, Notes.Message.Kind.VALUE, json(requireNonNull(answer, "answer"), request), "", by);
+        reply(request, Notes.Message.Kind.VALUE, json(requireNonNull(answer, "answer"), request), null, by);
     }
 
     void resolve(String id, Resolution resolution, String by) {
@@ -68,12 +69,20 @@ record Requests(Engine engine, Dispatcher dispatcher) {
                     request,
                     Notes.Message.Kind.VALUE,
                     done.value() == null ? "null" : json(done.value(), request),
-                    "",
+                    null,
                     by);
         } else if (resolution instanceof Resolution.NotDone notDone) {
-            reply(request, Notes.Message.Kind.NOT_DONE, null, notDone.reason(), by);
+            reply(
+                    request,
+                    Notes.Message.Kind.FAILED,
+                    null,
+                    Failure.of(
+                            StepFailedException.NOT_DONE,
+                            notDone.reason(),
+                            request.shown().path()),
+                    by);
         } else if (resolution instanceof Resolution.Retry) {
-            reply(request, Notes.Message.Kind.RETRY, null, "", by);
+            reply(request, Notes.Message.Kind.RETRY, null, null, by);
         } else {
             throw new IllegalArgumentException(
                     "Resolve a write as done, not done or to be retried. It is already unknown.");
@@ -100,11 +109,12 @@ record Requests(Engine engine, Dispatcher dispatcher) {
         return schema.conform(tree).toString();
     }
 
-    private void reply(Open request, Notes.Message.Kind kind, @Nullable String json, String text, String by) {
+    private void reply(
+            Open request, Notes.Message.Kind kind, @Nullable String json, @Nullable Failure failure, String by) {
         StoredRequest stored = request.stored();
         if (!engine.post(
                 stored.uid(),
-                new Notes.Message(kind, stored.target(), json, text, requireNonNull(by, "by")),
+                new Notes.Message(kind, stored.target(), json, failure, requireNonNull(by, "by")),
                 stored.id(),
                 true)) {
             throw closed(stored.id());

@@ -65,7 +65,7 @@ final class Scope implements RunContext {
     public <T> T step(Step<T> step, Step.Body<T> body) {
         Arguments arguments = Arguments.of(step.arguments, execution.engine.limits);
         return visit(step.name, step.label, arguments, child -> {
-            if (child.result != null) {
+            if (isSettled(child, step.label)) {
                 return replay(child, step.type);
             }
             Leaf<T> leaf = new Leaf<>(this, child, step, body, arguments);
@@ -118,7 +118,7 @@ final class Scope implements RunContext {
                 name,
                 Waits.ASK,
                 arguments,
-                child -> child.result != null
+                child -> isSettled(child, Waits.ASK)
                         ? replay(child, answer)
                         : new Waits(this, child).ask(arguments, answer, expiry));
     }
@@ -129,12 +129,16 @@ final class Scope implements RunContext {
                 name,
                 Waits.SLEEP,
                 Arguments.NONE,
-                child -> child.result != null ? child.result : new Waits(this, child).sleep(duration));
+                child -> isSettled(child, Waits.SLEEP)
+                        ? requireNonNull(child.result)
+                        : new Waits(this, child).sleep(duration));
     }
 
     private <T> T visit(String name, String label, Arguments arguments, Function<StepNode, T> verb) {
         checkUsable();
-        StepNode child = enter(Names.segment(name));
+        String segment = Names.segment(name);
+        boolean isNew = node.find(segment) == null;
+        StepNode child = enter(segment);
         Entry recorded = child.signature;
         if (recorded != null && !(recorded.label().equals(label) && arguments.match(recorded.arguments()))) {
             throw changedCode(
@@ -145,6 +149,9 @@ final class Scope implements RunContext {
         }
         available = false;
         try {
+            if (isNew && execution.engine.replayOnly) {
+                throw endOfRecord(child, label);
+            }
             return verb.apply(child);
         } catch (Signal signal) {
             raised = signal;
@@ -152,6 +159,19 @@ final class Scope implements RunContext {
         } finally {
             available = true;
         }
+    }
+
+    private boolean isSettled(StepNode step, String label) {
+        if (step.result == null && execution.engine.replayOnly) {
+            throw endOfRecord(step, label);
+        }
+        return step.result != null;
+    }
+
+    private static Signal endOfRecord(StepNode step, String label) {
+        Reason reason = Reason.of(
+                Reason.Kind.IN_PROGRESS, step.path, "\"" + step.path + "\" (" + label + ") has no recorded result.");
+        return Signal.waitFor(List.of(new Signal.Wait(reason, 0, Notes.NEVER)));
     }
 
     private StepNode enter(String segment) {

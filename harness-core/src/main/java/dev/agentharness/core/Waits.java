@@ -110,7 +110,7 @@ record Waits(Scope scope, StepNode node) {
         return scope.usingStore(() -> {
             execution.engine.post(
                     execution.run.uid(),
-                    new Notes.Message(Notes.Message.Kind.EXPIRED, asked.sequence(), null, "", ""),
+                    new Notes.Message(Notes.Message.Kind.EXPIRED, asked.sequence(), null, null, ""),
                     requestId(asked),
                     true);
             execution.inbox.refresh();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.RefusedException;
-import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
 import dev.agentharness.core.json.Json;
@@ -116,12 +115,13 @@ final class Write<T> {
                         leaf.arguments.json(),
                         null,
                         Notes.write(new Notes.Intent(step.effect, owners))));
-        execution.journal.flush();
+        boolean durable = execution.journal.flush();
         if (execution.isStopping()) {
-            if (earlierOwners.isEmpty()) {
+            // An intent that was not stored must not be replied to: the next owner gives its number to another entry.
+            if (durable && earlierOwners.isEmpty()) {
                 abandon(null);
                 if (!execution.journal.flush()) {
-                    post(Notes.Message.Kind.RETRY, intent, null, "");
+                    post(Notes.Message.Kind.RETRY, intent, null, null);
                 }
             }
             throw Signal.stop();
@@ -163,25 +163,25 @@ final class Write<T> {
             // One refused attempt says nothing about the others at an idempotent write.
             boolean notDone = thrown instanceof RefusedException && step.effect == Effect.AT_MOST_ONCE;
             post(
-                    notDone ? Notes.Message.Kind.NOT_DONE : Notes.Message.Kind.ENDED,
+                    notDone ? Notes.Message.Kind.FAILED : Notes.Message.Kind.ENDED,
                     intent,
                     null,
-                    String.valueOf(thrown.getMessage()));
+                    Failure.of(thrown, node.path));
             return;
         }
         try {
-            post(Notes.Message.Kind.LATE_RESULT, intent, new String(leaf.encode(outcome.value()), UTF_8), "");
+            post(Notes.Message.Kind.LATE_RESULT, intent, new String(leaf.encode(outcome.value()), UTF_8), null);
         } catch (HarnessException unstorable) {
-            post(Notes.Message.Kind.LATE_RESULT, intent, null, unstorable.getMessage());
+            post(Notes.Message.Kind.FAILED, intent, null, leaf.notStored(unstorable.getMessage()));
         }
     }
 
-    private void post(Notes.Message.Kind kind, Entry intent, @Nullable String json, String text) {
+    private void post(Notes.Message.Kind kind, Entry intent, @Nullable String json, @Nullable Failure failure) {
         String uid = execution.run.uid();
         try {
             engine.post(
                     uid,
-                    new Notes.Message(kind, intent.sequence(), json, text, "the attempt itself"),
+                    new Notes.Message(kind, intent.sequence(), json, failure, "the attempt itself"),
                     kind == Notes.Message.Kind.ENDED ? null : Uids.requestId(uid, intent.sequence()),
                     false);
             engine.watchers.changed(uid);
@@ -195,16 +195,13 @@ final class Write<T> {
     }
 
     private Attempt.@Nullable Outcome<T> obey(Notes.Message reply) {
-        String json = reply.json();
         if (reply.kind() == Notes.Message.Kind.RETRY) {
             return abandon(reply.by());
         }
-        if (reply.kind() == Notes.Message.Kind.NOT_DONE) {
-            throw leaf.fail(Failure.of(StepFailedException.NOT_DONE, reply.text(), node.path), null, reply.by());
+        if (reply.failure() != null) {
+            throw leaf.fail(reply.failure(), null, reply.by());
         }
-        if (json == null) {
-            throw leaf.fail(leaf.notStored(reply.text()), null, reply.by());
-        }
+        String json = requireNonNull(reply.json());
         return done(
                 () -> reply.kind() == Notes.Message.Kind.LATE_RESULT
                         ? step.type.decode(json.getBytes(UTF_8))

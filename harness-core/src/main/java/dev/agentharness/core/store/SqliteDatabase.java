@@ -148,6 +148,7 @@ final class SqliteDatabase implements Database {
             case SQLITE_NOTADB -> "it is not a SQLite database. ";
             case SQLITE_READONLY -> "the file or its directory is read-only. ";
             case SQLITE_FULL -> "the disk is full. ";
+            case SQLITE_IOERR -> "the disk failed, or is full. ";
             default -> "";
         };
         return new StoreException("Cannot use " + file + ": " + cause + e.getMessage(), e);

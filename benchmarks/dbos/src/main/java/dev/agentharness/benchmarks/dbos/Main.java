@@ -30,8 +30,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) throws Exception {
-        DBOS dbos =
-                new DBOS(DBOSConfig.defaults("benchmark").withAdminServer(false).withDataSource(Work.postgres()));
+        DBOS dbos = new DBOS(DBOSConfig.defaults("benchmark").withDataSource(Work.postgres()));
         Chain chain = dbos.registerProxy(Chain.class, new Steps(dbos));
         dbos.launch();
         Contender.serve(steps -> () -> Work.expect(steps, chain.run(steps)));

@@ -1,0 +1,34 @@
+package dev.agentharness.system;
+
+import dev.agentharness.core.store.PayloadCodec;
+import dev.agentharness.core.store.RunStore;
+import dev.agentharness.testkit.RunStoreContract;
+import java.nio.file.Path;
+import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@ParameterizedClass
+@CsvSource({"MEMORY,false", "SQLITE,false", "POSTGRES,false", "SQLITE,true"})
+class StoreContractTest extends RunStoreContract {
+    @Parameter(0)
+    Stores.Kind kind;
+
+    @Parameter(1)
+    boolean encrypted;
+
+    @TempDir
+    Path folder;
+
+    private Stores stores;
+
+    @Override
+    protected RunStore open() {
+        stores = stores == null ? Stores.create(kind, folder) : stores;
+        return encrypted
+                ? stores.open().encodedWith(PayloadCodec.aesGcm(new SecretKeySpec(new byte[32], "AES")))
+                : stores.open();
+    }
+}
