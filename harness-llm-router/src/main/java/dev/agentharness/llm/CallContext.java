@@ -8,6 +8,9 @@ import java.util.function.Consumer;
 public interface CallContext {
     CallContext NONE = new CallContext() {};
 
+    /** The model has produced its first token: of text, of reasoning or of a call. */
+    default void begun() {}
+
     /** A piece of the answer. */
     default void text(String delta) {}
 

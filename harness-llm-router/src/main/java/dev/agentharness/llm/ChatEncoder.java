@@ -8,7 +8,6 @@ import dev.agentharness.llm.Provider.Quirk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -105,14 +104,12 @@ final class ChatEncoder {
             if (provider.has(Quirk.JSON_OBJECT_ONLY)) {
                 body.fields.putObject("response_format").put("type", "json_object");
             } else {
-                Optional<ObjectNode> strict = Schemas.strictForOpenAi(schema);
-                body.fields
-                        .putObject("response_format")
-                        .put("type", "json_schema")
-                        .putObject("json_schema")
-                        .put("name", "answer")
-                        .put("strict", strict.isPresent())
-                        .set("schema", strict.orElseGet(schema::tree));
+                Schemas.putOpenAiFormat(
+                        body.fields
+                                .putObject("response_format")
+                                .put("type", "json_schema")
+                                .putObject("json_schema"),
+                        schema);
                 if (!provider.has(Quirk.SCHEMA_NOT_ENFORCED)) {
                     return request.messages();
                 }
@@ -187,14 +184,9 @@ final class ChatEncoder {
                     .put("filename", pdf.filename())
                     .put("file_data", pdf.url());
         } else {
-            throw new ModelException(
+            throw ModelException.ofRequest(
                     ModelException.Kind.FALLBACK,
-                    endpoint.name + ": Chat Completions cannot take a PDF by URL. Give its bytes.",
-                    null,
-                    0,
-                    null,
-                    false,
-                    List.of());
+                    endpoint.name + ": Chat Completions cannot take a PDF by URL. Give its bytes.");
         }
     }
 

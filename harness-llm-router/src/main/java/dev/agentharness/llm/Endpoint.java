@@ -214,8 +214,7 @@ final class Endpoint implements AutoCloseable {
 
     private ModelException failure(IOException e, String key) {
         if (e instanceof BodyReader.TooLarge) {
-            return new ModelException(
-                    ModelException.Kind.FALLBACK, name + ": " + e.getMessage(), null, 0, null, false, List.of());
+            return ModelException.ofRequest(ModelException.Kind.FALLBACK, name + ": " + e.getMessage());
         }
         boolean unreachable =
                 e instanceof ConnectException || e instanceof UnknownHostException || e instanceof SSLException;

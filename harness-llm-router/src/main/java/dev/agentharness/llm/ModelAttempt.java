@@ -4,6 +4,6 @@ package dev.agentharness.llm;
 public record ModelAttempt(String model, ModelException.Kind kind, String message) {
     @Override
     public String toString() {
-        return model + " [" + kind + "]: " + message;
+        return kind + " " + (message.startsWith(model + ":") ? message : model + ": " + message);
     }
 }

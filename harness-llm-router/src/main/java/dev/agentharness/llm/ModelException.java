@@ -77,6 +77,11 @@ public final class ModelException extends HarnessException {
         return kind == Kind.RETRY && attempts.isEmpty();
     }
 
+    /** A failure that says nothing about the endpoint's health. */
+    static ModelException ofRequest(Kind kind, String message) {
+        return new ModelException(kind, message, null, 0, null, false, List.of());
+    }
+
     /** Whether other requests would probably fail too, so that this counts against the endpoint's health. */
     boolean endpointAtFault() {
         return endpointAtFault;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A model behind the Chat Completions protocol: OpenAI's, or any of the servers that copy it. For OpenAI's own reasoning
- * models prefer the Responses protocol, since they refuse tools together with reasoning here.
+ * models prefer {@link OpenAiResponsesModel}, since they refuse tools together with reasoning here.
  */
 public final class OpenAiChatModel extends HttpChatModel {
     private final ChatEncoder encoder;

@@ -40,6 +40,7 @@ final class ReplyDraft {
     private final CallContext context;
     private final StringBuilder text = new StringBuilder();
     private long size;
+    private boolean begun;
 
     ReplyDraft(CallContext context) {
         this.context = context;
@@ -81,10 +82,29 @@ final class ReplyDraft {
         to.append(piece);
     }
 
+    /** Counts something that the model produced. */
     void count(long bytes) throws IOException {
+        if (bytes > 0) {
+            begun();
+        }
+        hold(bytes);
+    }
+
+    void hold(long bytes) throws IOException {
         size += bytes;
-        if (size > context.maxReplyBytes()) {
+        checkSize(size);
+    }
+
+    void checkSize(long bytes) throws IOException {
+        if (bytes > context.maxReplyBytes()) {
             throw new BodyReader.TooLarge(context.maxReplyBytes());
+        }
+    }
+
+    void begun() {
+        if (!begun) {
+            begun = true;
+            context.begun();
         }
     }
 

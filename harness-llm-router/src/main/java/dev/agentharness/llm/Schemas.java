@@ -62,9 +62,10 @@ final class Schemas {
         this.openAi = openAi;
     }
 
-    /** Every property required and the optional ones nullable; empty if the schema cannot be said that way. */
-    static Optional<ObjectNode> strictForOpenAi(JsonSchema schema) {
-        return new Schemas(true).convert(schema.tree());
+    /** Makes every property required and the optional ones nullable. A schema that cannot be said that way is sent unenforced. */
+    static void putOpenAiFormat(ObjectNode format, JsonSchema schema) {
+        Optional<ObjectNode> strict = new Schemas(true).convert(schema.tree());
+        format.put("name", "answer").put("strict", strict.isPresent()).set("schema", strict.orElseGet(schema::tree));
     }
 
     /** Bounds moved into descriptions; empty if the schema is recursive or too complex. */

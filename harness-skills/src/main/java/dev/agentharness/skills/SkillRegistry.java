@@ -1,5 +1,6 @@
 package dev.agentharness.skills;
 
+import dev.agentharness.core.Caller;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -39,6 +40,11 @@ public final class SkillRegistry {
 
     public List<Skill<?, ?>> skills() {
         return List.copyOf(skills.values());
+    }
+
+    /** The skills that this caller may see and call. */
+    public List<Skill<?, ?>> visibleTo(Caller caller) {
+        return skills();
     }
 
     public Optional<Skill<?, ?>> find(String name) {

@@ -1,13 +1,26 @@
 package dev.agentharness.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunResult;
+import dev.agentharness.core.json.JsonType;
+import dev.agentharness.llm.AnthropicModel;
+import dev.agentharness.llm.ChatModel;
+import dev.agentharness.llm.ChatReply;
+import dev.agentharness.llm.ChatRequest;
+import dev.agentharness.llm.HttpChatModel;
+import dev.agentharness.llm.Message;
+import dev.agentharness.llm.ModelException;
 import dev.agentharness.llm.ModelSettings;
 import dev.agentharness.llm.OpenAiChatModel;
+import dev.agentharness.llm.OpenAiResponsesModel;
+import dev.agentharness.llm.Provider;
+import dev.agentharness.llm.ToolCall;
 import dev.agentharness.llm.ToolChoice;
+import dev.agentharness.llm.ToolSpec;
 import dev.agentharness.loop.Agent;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillSpec;
@@ -23,9 +36,12 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real server with a tiny untrained model, which proves the protocol and nothing about answers. */
@@ -101,12 +117,7 @@ class LlamaServerIT {
     void anAgentGetsAValidTypedCall(boolean streaming) {
         List<Forecast> calls = new ArrayList<>();
         Agent<String> agent = Agent.builder("weather")
-                .model(OpenAiChatModel.builder()
-                        .baseUrl(url + "/v1")
-                        .model("tiny")
-                        .streaming(streaming)
-                        .settings(GREEDY)
-                        .build())
+                .model(model("chat", streaming))
                 .skills(Skill.of(
                         SkillSpec.of("forecast", "Gives the weather", Effect.READ_ONLY),
                         Forecast.class,
@@ -123,5 +134,71 @@ class LlamaServerIT {
                     .singleElement()
                     .satisfies(call -> assertThat(call.days()).isBetween(1, 7));
         }
+    }
+
+    private static ChatModel model(String protocol, boolean streaming) {
+        return switch (protocol) {
+            case "chat" ->
+                configure(OpenAiChatModel.builder().provider(Provider.LLAMA_CPP), streaming)
+                        .build();
+            case "responses" ->
+                configure(OpenAiResponsesModel.builder(), streaming).build();
+            default -> configure(AnthropicModel.builder(), streaming).build();
+        };
+    }
+
+    private static <B extends HttpChatModel.Builder<B>> B configure(B builder, boolean streaming) {
+        return builder.baseUrl(url + "/v1").model("tiny").streaming(streaming).settings(GREEDY);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"chat,true", "chat,false", "responses,true", "responses,false", "anthropic,true", "anthropic,false"})
+    void eachProtocolGivesTextUsageAndAForcedCallAndTakesItsResult(String protocol, boolean streaming) {
+        ChatModel model = model(protocol, streaming);
+        ChatRequest request = ChatRequest.of(Message.system("Be brief."), Message.user("Weather?"))
+                .withTools(List.of(new ToolSpec(
+                        "weather.forecast",
+                        "Gives the weather",
+                        JsonType.of(Forecast.class).schema())));
+
+        ChatReply text = model.chat("Hi");
+        ChatReply forced = model.chat(request.withToolChoice(ToolChoice.REQUIRED));
+
+        assertThat(text.text()).isEqualTo("Hello from tiny.");
+        assertThat(List.of(text.usage().inputTokens(), text.usage().outputTokens()))
+                .allMatch(tokens -> tokens > 0);
+        assertThat(forced.calls()).extracting(ToolCall::name).containsExactly("weather.forecast");
+        assertThat(JsonType.of(Forecast.class)
+                        .parse(forced.calls().get(0).arguments())
+                        .days())
+                .isBetween(1, 7);
+        List<Message> history = Stream.concat(
+                        request.messages().stream(),
+                        Stream.of(
+                                forced.message(),
+                                Message.toolResult(forced.calls().get(0), "Sunny")))
+                .toList();
+        for (String next : List.of("chat", "responses", "anthropic")) {
+            assertThat(model(next, streaming)
+                            .chat(request.withMessages(history))
+                            .text())
+                    .as(next)
+                    .isEqualTo("Hello from tiny.");
+        }
+        assertThatThrownBy(() -> model.chat("x".repeat(5_000)))
+                .isInstanceOfSatisfying(
+                        ModelException.class, e -> assertThat(e.kind()).isEqualTo(ModelException.Kind.CONTEXT));
+    }
+
+    @Test
+    void aStrictSchemaIsAccepted() {
+        record Sky(@NotNull Unit unit, @Min(1) int days, Boolean windy) {}
+        JsonType<Sky> type = JsonType.of(Sky.class);
+
+        assertThat(type.parse(model("chat", true)
+                                .chat(ChatRequest.of(Message.user("Sky?")).withOutputSchema(type.schema()))
+                                .text())
+                        .days())
+                .isPositive();
     }
 }

@@ -7,9 +7,12 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.event.Subscription;
 import dev.agentharness.graph.Graph;
+import dev.agentharness.llm.AnthropicModel;
 import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.ChatReply;
+import dev.agentharness.llm.EndpointBuilder;
 import dev.agentharness.llm.OpenAiChatModel;
+import dev.agentharness.llm.OpenAiResponsesModel;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Runs one request through the help desk and prints each step. Its argument is a folder for the two databases. */
@@ -39,7 +43,7 @@ public final class Demo {
         ChatModel model = model(environment);
         out.println(
                 model instanceof StandInModel
-                        ? "Using a rule-based stand-in, not a language model. For a real one, set OPENAI_MODEL and OPENAI_API_KEY or OPENAI_BASE_URL."
+                        ? "Using a rule-based stand-in, not a language model. The README says how to use a real one."
                         : "Using " + model + ".");
         out.println("Request: " + printable(text));
         Files.createDirectories(folder);
@@ -61,17 +65,30 @@ public final class Demo {
     private static ChatModel model(Map<String, String> environment) {
         Function<String, String> setting =
                 name -> environment.getOrDefault(name, "").strip();
-        String url = setting.apply("OPENAI_BASE_URL");
-        if (url.isEmpty() && setting.apply("OPENAI_API_KEY").isEmpty()) {
-            return new StandInModel();
+        Predicate<String> isSet =
+                vendor -> !(setting.apply(vendor + "_API_KEY") + setting.apply(vendor + "_BASE_URL")).isEmpty();
+        if (isSet.test("OPENAI")) {
+            // OpenAI's own reasoning models take tools through Responses alone; other servers mostly have Chat alone.
+            return setting.apply("OPENAI_BASE_URL").isEmpty()
+                    ? configure(OpenAiResponsesModel.builder(), "OPENAI", setting)
+                            .build()
+                    : configure(OpenAiChatModel.builder(), "OPENAI", setting).build();
         }
-        if (setting.apply("OPENAI_MODEL").isEmpty()) {
-            throw new IllegalArgumentException("Set OPENAI_MODEL to the name of the model to use.");
+        return isSet.test("ANTHROPIC")
+                ? configure(AnthropicModel.builder(), "ANTHROPIC", setting).build()
+                : new StandInModel();
+    }
+
+    private static <B extends EndpointBuilder<B>> B configure(
+            B builder, String vendor, Function<String, String> setting) {
+        String model = setting.apply(vendor + "_MODEL");
+        if (model.isEmpty()) {
+            throw new IllegalArgumentException("Set " + vendor + "_MODEL to the name of the model to use.");
         }
-        OpenAiChatModel.Builder builder = OpenAiChatModel.builder()
-                .apiKey(setting.apply("OPENAI_API_KEY"))
-                .model(setting.apply("OPENAI_MODEL"));
-        return (url.isEmpty() ? builder : builder.baseUrl(url)).build();
+        String url = setting.apply(vendor + "_BASE_URL");
+        return (url.isEmpty() ? builder : builder.baseUrl(url))
+                .apiKey(setting.apply(vendor + "_API_KEY"))
+                .model(model);
     }
 
     private static Optional<String> describe(RunEvent event) {

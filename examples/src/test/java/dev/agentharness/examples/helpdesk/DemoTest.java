@@ -61,5 +61,8 @@ class DemoTest {
         assertThatThrownBy(() -> run(" ", Map.of())).hasMessageContaining("text: must not be blank");
         assertThatThrownBy(() -> run("help", Map.of("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")))
                 .hasMessageContaining("OPENAI_MODEL");
+        assertThatThrownBy(
+                        () -> run("help", Map.of("ANTHROPIC_API_KEY", "k", "ANTHROPIC_BASE_URL", "http://127.0.0.1:1")))
+                .hasMessageContaining("ANTHROPIC_MODEL");
     }
 }

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a reply's body as one JSON document or as server-sent events, holding no more than a limit in memory. */
@@ -77,6 +78,9 @@ public final class BodyReader {
                 checkSize(data.size());
             } else if (startsWith(start, length, EVENT)) {
                 name = new String(buffer, start + EVENT.length, length - EVENT.length, UTF_8).strip();
+            } else if (buffer[start] != ':' && isDebris(new String(buffer, start, length, UTF_8))) {
+                // Unknown fields are to be ignored, but skipping this one could leave a hole in a call's arguments.
+                throw new IOException("the event stream is damaged");
             }
         }
         return data.size() == 0 ? null : new Event(name, data.toByteArray());
@@ -99,6 +103,13 @@ public final class BodyReader {
                 return length;
             }
         }
+    }
+
+    private static boolean isDebris(String line) {
+        return line.contains("{\"")
+                || !(line.isBlank()
+                        || line.contains(":")
+                        || List.of("data", "event", "id").contains(line));
     }
 
     private boolean startsWith(int start, int length, byte[] prefix) {
