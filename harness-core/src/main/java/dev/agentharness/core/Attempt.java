@@ -27,7 +27,6 @@ final class Attempt implements StepContext {
     private final Execution execution;
     private final Effect effect;
     private final String label;
-    private final boolean mayHaveRun;
 
     // Guarded by this.
     private final List<Runnable> onCancel = new ArrayList<>(0);
@@ -37,12 +36,11 @@ final class Attempt implements StepContext {
 
     private volatile boolean emitted;
 
-    Attempt(Leaf<?> leaf, Effect effect, String label, boolean mayHaveRun) {
+    Attempt(Leaf<?> leaf, Effect effect, String label) {
         this.leaf = leaf;
         this.execution = leaf.scope.execution;
         this.effect = effect;
         this.label = label;
-        this.mayHaveRun = mayHaveRun;
     }
 
     /**
@@ -206,11 +204,6 @@ final class Attempt implements StepContext {
     @Override
     public String label() {
         return label;
-    }
-
-    @Override
-    public boolean mayHaveRun() {
-        return mayHaveRun;
     }
 
     @Override

@@ -15,6 +15,9 @@ import tools.jackson.databind.JsonNode;
 record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
     private static final int DELETIONS_AT_ONCE = 500;
 
+    /** How long a resume waits for a pause that has been asked for to take effect. */
+    private static final Duration PAUSE_PATIENCE = Duration.ofSeconds(30);
+
     /** Returns false if the run was already over. */
     boolean command(StoredRun seen, Notes.Message.Kind command) {
         if (!engine.post(seen.uid(), new Notes.Message(command, 0, null, null, ""), null, false)) {
@@ -34,6 +37,9 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
 
     void resume(StoredRun seen, RunOptions options) {
         Notes.Resume resume = new Notes.Resume(options.bounds, options.changedStepsAllowed);
+        if (isAboutToPause(launcher.current(seen))) {
+            launcher.follow(seen, null, false, null, PAUSE_PATIENCE);
+        }
         while (true) {
             StoredRun run = launcher.current(seen);
             if (run.owner() != null || run.finished() || run.dueAt() != null) {
@@ -48,6 +54,12 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
                 return;
             }
         }
+    }
+
+    private boolean isAboutToPause(StoredRun run) {
+        return run.mail() > run.mailRead()
+                && engine.store.inbox(run.uid(), run.mailRead()).stream()
+                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == Notes.Message.Kind.PAUSE);
     }
 
     void delete(StoredRun seen) {
@@ -83,10 +95,14 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
     }
 
     StoredRun fork(StoredRun source, long sequence, @Nullable JsonNode replacement, String newId) {
-        byte[] value = replacement == null
-                ? null
-                : engine.limits.encode("The replacement", JsonType.of(JsonNode.class), replacement);
-        List<Entry> prefix = Forks.prefix(History.entries(engine.store, source.uid()), sequence, value);
+        if (replacement != null) {
+            byte[] json = engine.limits.encode("The replacement", JsonType.of(JsonNode.class), replacement);
+            Flow<?, ?> flow = dispatcher.flow(source.flow());
+            if (sequence == 1 && flow != null) {
+                checkInput(flow.inputType(), json);
+            }
+        }
+        List<Entry> prefix = Forks.prefix(History.entries(engine.store, source.uid()), sequence, replacement);
         long now = engine.clock.millis();
         StoredRun run = StoredRun.created(
                 engine.uids.next(now),
@@ -100,6 +116,10 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
                     "RUN_ID_TAKEN", "There is already a run \"" + newId + "\". Give the fork a new id.");
         }
         return run;
+    }
+
+    private static <I> void checkInput(JsonType<I> type, byte[] json) {
+        type.validate(type.decode(json));
     }
 
     private StoredRun withoutDeadOwner(StoredRun seen) {

@@ -36,8 +36,7 @@ record Ending(
                 ? failure.message()
                 : failure.thrownAt("", null).getMessage();
         Reason reason = new Reason(Reason.Kind.FAILURE, failure.code(), failure.origin(), message);
-        return new Ending(
-                EventType.RUN_FAILED, new Notes.Rest(reason, spend, null, failure.causes(), null), null, null, thrown);
+        return new Ending(EventType.RUN_FAILED, new Notes.Rest(reason, spend, null, failure, null), null, null, thrown);
     }
 
     static Ending waiting(Signal suspension, Spend spend) {

@@ -16,32 +16,55 @@ import org.jspecify.annotations.Nullable;
  * @param origin the path of the step in which it began
  * @param permanent whether a write did or may have happened, so that the step must never be reopened
  * @param causes the paths of the failed steps that led to it
+ * @param unexplained whether it is the user's own exception, with nothing of the library's among its causes
  */
-record Failure(String code, String message, String origin, boolean retryable, boolean permanent, List<String> causes) {
+record Failure(
+        String code,
+        String message,
+        String origin,
+        boolean retryable,
+        boolean permanent,
+        List<String> causes,
+        boolean unexplained) {
     private static final int MAX_MESSAGE = 8_000;
     private static final int MAX_CHAIN = 20;
 
     static Failure of(String code, String message, String path) {
-        return new Failure(code, message, path, false, false, List.of());
+        return new Failure(code, message, path, false, false, List.of(), false);
     }
 
     static Failure of(Throwable thrown, String path) {
         List<Throwable> chain = chain(thrown);
-        List<String> causes = Stream.concat(Stream.of(thrown), Arrays.stream(thrown.getSuppressed()))
-                .flatMap(each -> chain(each).stream()
-                        .filter(StepFailedException.class::isInstance)
-                        .limit(1))
-                .map(failed -> ((StepFailedException) failed).path())
-                .toList();
+        List<String> causes = failedSteps(thrown, true).toList();
         if (thrown instanceof StepFailedException failed) {
-            return new Failure(failed.code(), failed.detail(), failed.origin(), failed.retryable(), false, causes);
+            return new Failure(
+                    failed.code(), failed.detail(), failed.origin(), failed.retryable(), false, causes, false);
         }
         boolean retryable = !(thrown instanceof Error)
                 && chain.stream().noneMatch(each -> each instanceof HarnessException ours && !ours.retryable());
         String code = thrown instanceof HarnessException ours
                 ? ours.code()
                 : thrown.getClass().getSimpleName();
-        return new Failure(code, describe(chain), path, retryable, false, causes);
+        return new Failure(
+                code,
+                describe(chain),
+                path,
+                retryable,
+                false,
+                causes,
+                chain.stream().noneMatch(HarnessException.class::isInstance));
+    }
+
+    /** The first failed step among the causes, and those of the branches that failed beside it. */
+    private static Stream<String> failedSteps(Throwable thrown, boolean withSuppressed) {
+        return chain(thrown).stream()
+                .filter(StepFailedException.class::isInstance)
+                .limit(1)
+                .flatMap(failed -> Stream.concat(
+                        Stream.of(((StepFailedException) failed).path()),
+                        withSuppressed
+                                ? Arrays.stream(failed.getSuppressed()).flatMap(other -> failedSteps(other, false))
+                                : Stream.empty()));
     }
 
     private static List<Throwable> chain(Throwable thrown) {
@@ -62,11 +85,11 @@ record Failure(String code, String message, String origin, boolean retryable, bo
     }
 
     Failure withRetriesSpent() {
-        return new Failure(code, message, origin, false, permanent, causes);
+        return new Failure(code, message, origin, false, permanent, causes, unexplained);
     }
 
     Failure forGood() {
-        return new Failure(code, message, origin, false, true, causes);
+        return new Failure(code, message, origin, false, true, causes, unexplained);
     }
 
     StepFailedException thrownAt(String path, @Nullable Throwable cause) {

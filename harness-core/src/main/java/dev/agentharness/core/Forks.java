@@ -3,6 +3,7 @@ package dev.agentharness.core;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
+import dev.agentharness.core.json.JsonPatch;
 import dev.agentharness.core.store.Entry;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,12 +13,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Works out which entries a fork inherits. */
 final class Forks {
     private Forks() {}
 
-    static List<Entry> prefix(List<Entry> journal, long sequence, byte @Nullable [] replacement) {
+    static List<Entry> prefix(List<Entry> journal, long sequence, @Nullable JsonNode replacement) {
         if (sequence < 1 || sequence > journal.size()) {
             throw refused("its history has events 1 to " + journal.size() + ", not " + sequence);
         }
@@ -40,15 +43,30 @@ final class Forks {
                 .toList();
     }
 
-    private static Entry replace(List<Entry> entries, byte[] value) {
+    private static Entry replace(List<Entry> entries, JsonNode value) {
         Entry last = entries.get(entries.size() - 1);
         if (last.value() == null || last.type() == EventType.RUN_COMPLETED) {
             throw refused(
                     "event " + last.sequence() + " is " + last.type() + ", which has no input or result to replace");
         }
-        Entry replaced = last.withValue(value);
+        Entry replaced = last.withValue(Notes.write(
+                last.type() == EventType.SCOPE_DONE && last.label().equals(StateFlow.LABEL)
+                        ? withState(last, value)
+                        : value));
         entries.set(entries.size() - 1, replaced);
         return replaced;
+    }
+
+    /** A node stores a change to the state, beside the way that it chose. */
+    private static JsonNode withState(Entry node, JsonNode state) {
+        if (!state.isObject()) {
+            throw refused("the replacement for a node is the state after it, or an object with the fields to change");
+        }
+        ObjectNode visit = (ObjectNode) node.toEvent().value();
+        state.forEachEntry((name, value) -> visit.withObjectProperty(StateFlow.CHANGE)
+                .withObjectProperty(JsonPatch.FIELDS)
+                .set(name, JsonPatch.set(value)));
+        return visit;
     }
 
     /** An answer may be an approval. Until a write has used it, it and all that follows from it stay behind. */
@@ -66,6 +84,7 @@ final class Forks {
                     && rest.stream()
                             .noneMatch(later -> later.type() == EventType.STEP_DONE
                                     && writes.contains(later.path())
+                                    && StepNode.isDoneWrite(later)
                                     && follows(later, answer))) {
                 rest.removeIf(later -> follows(later, answer));
                 i--;

@@ -9,6 +9,7 @@ import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.RunStore;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a run's stored journal adds up to. */
 final class History {
@@ -26,8 +27,7 @@ final class History {
     /** Takeovers since a step last finished. */
     int fruitlessTakeovers;
 
-    private List<String> failedSteps = List.of();
-    private boolean failed;
+    private @Nullable Failure failure;
 
     History(Entry started, Notes.Start start) {
         this.started = started;
@@ -63,7 +63,7 @@ final class History {
     }
 
     private void add(Entry entry) {
-        if (!isAtRest() && entry.type() != EventType.RUN_RECOVERED && !isOperators(entry)) {
+        if (!isAtRest() && !comesAfterAGap(entry)) {
             activeMillis += Math.max(0, entry.time() - last.time());
         }
         last = entry;
@@ -75,19 +75,19 @@ final class History {
         }
     }
 
-    /** An operator may stop a run long after its owner died. */
-    private static boolean isOperators(Entry entry) {
-        return entry.type() == EventType.RUN_PAUSED
-                && Notes.read(entry, Notes.Rest.class).reason().kind() == Reason.Kind.OPERATOR;
+    /** A takeover, a fork's start and an operator's pause may come long after anything executed. */
+    private static boolean comesAfterAGap(Entry entry) {
+        return switch (entry.type()) {
+            case RUN_RECOVERED, RUN_QUEUED -> true;
+            case RUN_PAUSED -> Notes.read(entry, Notes.Rest.class).reason().kind() == Reason.Kind.OPERATOR;
+            default -> false;
+        };
     }
 
     private void addToRun(Entry entry) {
         switch (entry.type()) {
             case RUN_RECOVERED -> fruitlessTakeovers++;
-            case RUN_FAILED -> {
-                failed = true;
-                failedSteps = requireNonNull(Notes.read(entry, Notes.Rest.class).causes());
-            }
+            case RUN_FAILED -> failure = Notes.read(entry, Notes.Rest.class).failure();
             case RUN_RESUMED ->
                 resume(requireNonNull(Notes.read(entry, Notes.Rest.class).resume()));
             default -> {}
@@ -97,12 +97,12 @@ final class History {
     private void resume(Notes.Resume resume) {
         bounds = requireNonNullElse(resume.bounds(), bounds);
         fruitlessTakeovers = 0;
-        if (failed) {
-            failed = false;
-            root.reopenInside(failedSteps);
+        if (failure != null) {
+            root.reopenInside(failure, false);
+            failure = null;
         }
         if (resume.changedStepsAllowed()) {
-            root.makeAllOptional();
+            root.makeOptional(any -> true);
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.agentharness.core;
 
-import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,8 @@ final class Inbox {
     private final RunStore store;
     private final StoredRun run;
     private final Consumer<Notes.Message.Kind> onCommand;
-    private final Map<Long, Notes.Message> replies = new ConcurrentHashMap<>();
+    private final Map<Long, List<Notes.Message>> replies = new ConcurrentHashMap<>();
+    private final Map<Long, Integer> rejected = new ConcurrentHashMap<>();
     private final Set<Long> nudges = ConcurrentHashMap.newKeySet();
     private final ReentrantLock reading = new ReentrantLock();
     private volatile int seen;
@@ -51,20 +53,29 @@ final class Inbox {
                 }
             }
             case ENDED -> nudges.add(message.target());
-            default -> replies.putIfAbsent(message.target(), message);
+            default ->
+                replies.computeIfAbsent(message.target(), target -> new CopyOnWriteArrayList<>())
+                        .add(message);
         }
     }
 
-    /** The first reply to that entry. Looking also uses up a nudge for it. */
-    Notes.@Nullable Message replyTo(Entry target) {
-        nudges.remove(target.sequence());
-        return replies.get(target.sequence());
+    /** The first reply to that entry after those that were rejected. Looking also uses up a nudge for it. */
+    Notes.@Nullable Message replyTo(long target, int rejectedReplies) {
+        nudges.remove(target);
+        rejected.put(target, rejectedReplies);
+        return next(target);
+    }
+
+    private Notes.@Nullable Message next(long target) {
+        return replies.getOrDefault(target, List.of()).stream()
+                .skip(rejected.getOrDefault(target, 0))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Whether a branch that raised this signal would now get further. */
     boolean ends(Signal suspension, long now) {
         return suspension.waits.stream()
-                .anyMatch(wait ->
-                        wait.until() <= now || replies.containsKey(wait.target()) || nudges.contains(wait.target()));
+                .anyMatch(wait -> wait.until() <= now || next(wait.target()) != null || nudges.contains(wait.target()));
     }
 }

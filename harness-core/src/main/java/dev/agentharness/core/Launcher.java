@@ -91,8 +91,7 @@ final class Launcher {
             return null;
         }
         Caller caller = Notes.read(first.get(0), Notes.Start.class).caller();
-        if (!Arguments.same(
-                flow.inputType(), input, json, requireNonNull(first.get(0).value()))) {
+        if (!Arguments.same(input, json, requireNonNull(first.get(0).value()))) {
             throw new HarnessException(
                     "RUN_ID_TAKEN", "Run \"" + run.id() + "\" was started with another input. Use a new id.");
         }

@@ -1,11 +1,11 @@
 package dev.agentharness.core;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ final class Leaf<T> {
     T read() {
         admit();
         for (int number = 1; ; number++) {
-            Attempt attempt = new Attempt(this, Effect.READ_ONLY, step.label, false);
+            Attempt attempt = new Attempt(this, Effect.READ_ONLY, step.label);
             Attempt.Outcome<T> outcome = attempt.run(body, step.timeout, late -> {});
             if (outcome != null && outcome.thrown() == null) {
                 return store(outcome.value(), null);
@@ -72,7 +72,8 @@ final class Leaf<T> {
                 node.path,
                 true,
                 false,
-                List.of());
+                List.of(),
+                false);
     }
 
     byte[] encode(@Nullable T value) {
@@ -93,8 +94,18 @@ final class Leaf<T> {
                     e,
                     by);
         }
-        settle(EventType.STEP_DONE, json, null, by);
+        settle(
+                EventType.STEP_DONE,
+                json,
+                refusalIn(stored)
+                        .map(refusal -> Failure.of(refusal.code(), "", node.path))
+                        .orElse(null),
+                by);
         return stored;
+    }
+
+    Optional<RefusedException> refusalIn(@Nullable T value) {
+        return step.refusal == null || value == null ? Optional.empty() : step.refusal.apply(value);
     }
 
     Failure notStored(@Nullable String why) {
@@ -135,7 +146,6 @@ final class Leaf<T> {
     }
 
     String requestId() {
-        return Uids.requestId(
-                scope.execution.run.uid(), requireNonNull(node.intent).sequence());
+        return Uids.requestId(scope.execution.run.uid(), node.target);
     }
 }

@@ -34,14 +34,14 @@ final class Notes {
      * With every entry that releases a run.
      *
      * @param timer when its next timer is due
-     * @param causes the failed steps that a resume reopens
+     * @param failure what a resume reopens
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Rest(
             Reason reason,
             Spend spend,
             @Nullable Long timer,
-            @Nullable List<String> causes,
+            @Nullable Failure failure,
             @Nullable Resume resume) {
         Rest(Reason reason, Spend spend) {
             this(reason, spend, null, null, null);
@@ -69,7 +69,7 @@ final class Notes {
     }
 
     /** What a person needs in order to reply. {@code ended} says that no attempt at the write is still running. */
-    record Request(JsonNode schema, String message, boolean ended) {}
+    record Request(JsonNode schema, String message, boolean ended, int rejectedReplies) {}
 
     /** In the inbox. {@code target} is the entry that it replies to, or 0 if it is for the whole run. */
     @JsonInclude(JsonInclude.Include.NON_NULL)

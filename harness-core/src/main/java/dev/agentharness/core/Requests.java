@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** Lists what runs wait to be told, and takes the replies. */
 record Requests(Engine engine, Dispatcher dispatcher) {
@@ -104,9 +103,9 @@ record Requests(Engine engine, Dispatcher dispatcher) {
 
     private String json(Object value, Open request) {
         JsonSchema schema = request.shown().schema();
-        JsonNode tree = Json.settableTree(JsonType.of(Object.class).validate(value), schema);
-        engine.limits.encode("The reply", JsonType.of(JsonNode.class), tree);
-        return schema.conform(tree).toString();
+        engine.limits.encode(
+                "The reply", JsonType.undeclared(), JsonType.of(Object.class).validate(value));
+        return Json.conforming(value, schema).toString();
     }
 
     private void reply(

@@ -85,6 +85,12 @@ public interface RunContext extends RunView {
     /** Whether the journal has a step of this name in this scope, so that code can honour a decision made before a deploy. */
     boolean isRecorded(String name);
 
+    /** The path that a step of this name has in this scope. */
+    String pathOf(String name);
+
+    /** Whether this scope has recorded steps ahead, so that a step that was not taken then must not be taken now. */
+    boolean isReplaying();
+
     /** For those who write an engine on top of the journal, as the graph does. */
     Checkpoints checkpoints();
 }

@@ -5,7 +5,6 @@ import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.event.Subscription;
 import dev.agentharness.core.journal.Feed;
-import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.StoredRun;
@@ -119,8 +118,8 @@ public final class RunHandle<O> {
     }
 
     /**
-     * Ends the run for good. Reads are interrupted, started writes finish and are recorded, and no write starts after
-     * this returns. Returns false if the run was already over.
+     * Ends the run for good. Reads are interrupted, started writes finish and are recorded, and none starts whose intent
+     * is not yet stored when this returns. Returns false if the run was already over.
      */
     public boolean cancel() {
         return engine.whileOpen(() -> controls.command(run, Notes.Message.Kind.CANCEL));
@@ -155,10 +154,13 @@ public final class RunHandle<O> {
                 () -> new RunHandle<>(controls, controls.fork(run, sequence, null, newId), outputType, null));
     }
 
-    /** As {@link #fork(long, String)}, with another value for that event: the run's input, or a step's result. */
+    /** As {@link #fork(long, String)}, with another value for that event: the run's input, a step's result, or the state after a graph's node. */
     public RunHandle<O> fork(long sequence, String newId, Object replacement) {
         return engine.whileOpen(() -> new RunHandle<>(
-                controls, controls.fork(run, sequence, Json.tree(replacement), newId), outputType, null));
+                controls,
+                controls.fork(run, sequence, JsonType.undeclared().toTree(replacement), newId),
+                outputType,
+                null));
     }
 
     /** The same run, with its output read as another type. */

@@ -80,7 +80,12 @@ final class Scope implements RunContext {
                 "flow:" + flow.name(),
                 flow.outputType(),
                 RetryPolicy.none(),
-                run -> flow.run(flow.inputType().validate(input), run));
+                run -> flow.run(copy(flow.inputType(), input), run));
+    }
+
+    /** A finished call is not run on replay, so what it does to its input must not reach the caller. */
+    private <I> I copy(JsonType<I> type, I input) {
+        return type.validate(type.reread(input, execution.engine.limits.encode("The input", type, input)));
     }
 
     @Override
@@ -306,6 +311,17 @@ final class Scope implements RunContext {
         checkUsable();
         StepNode child = node.find(Names.segment(name));
         return child != null && (child.signature != null || !child.children().isEmpty());
+    }
+
+    @Override
+    public String pathOf(String name) {
+        return node.pathOf(Names.segment(name));
+    }
+
+    @Override
+    public boolean isReplaying() {
+        checkUsable();
+        return nextRequired() != null;
     }
 
     @Override

@@ -11,6 +11,9 @@ import dev.agentharness.core.json.JsonType;
  * @param <S> the state
  */
 public interface StateFlow<S> extends Flow<S, S> {
+    /** The label of those scopes. */
+    String LABEL = "node";
+
     String CHANGE = "change";
 
     @Override

@@ -2,8 +2,10 @@ package dev.agentharness.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.json.JsonType;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,9 @@ public final class Step<T> {
 
     boolean turn;
     boolean failsIfUnknown;
+
+    @Nullable
+    Function<T, Optional<RefusedException>> refusal;
 
     private Step(String name, Effect effect, JsonType<T> type) {
         this.name = name;
@@ -107,6 +112,11 @@ public final class Step<T> {
         return with(step -> step.resolved = new Resolved<>(value, toResult));
     }
 
+    /** For a step that reports a refusal as a value. The value is still returned, and is otherwise treated as if thrown. */
+    public Step<T> refusedIf(Function<T, Optional<RefusedException>> value) {
+        return with(step -> step.refusal = value);
+    }
+
     /** Counts this step toward {@link Bounds#maxTurns()}. */
     public Step<T> countedAsTurn() {
         return with(step -> step.turn = true);
@@ -133,6 +143,7 @@ public final class Step<T> {
         copy.reconciler = reconciler;
         copy.resolved = resolved;
         copy.turn = turn;
+        copy.refusal = refusal;
         copy.failsIfUnknown = failsIfUnknown;
         change.accept(copy);
         return copy;

@@ -9,9 +9,6 @@ public interface StepContext extends RunView {
 
     String label();
 
-    /** Whether an earlier attempt at this write may have taken effect. */
-    boolean mayHaveRun();
-
     Bounds bounds();
 
     Limits limits();

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +32,12 @@ final class StepNode {
     @Nullable
     Entry signature;
 
+    /** The latest of a write's intents. */
     @Nullable
     Entry intent;
+
+    /** The position of the first of them, to which replies are bound. */
+    long target;
 
     @Nullable
     Entry wait;
@@ -44,6 +51,9 @@ final class StepNode {
     /** Whether a replay may pass this step by: it was recorded on a way that a retry need not take again. */
     boolean optional;
 
+    /** Whether a write was done here or inside. */
+    private boolean wrote;
+
     /** The pass through the parent scope that last reached this node. */
     @Nullable
     Object visitor;
@@ -51,12 +61,16 @@ final class StepNode {
     private StepNode(@Nullable StepNode parent, String name) {
         this.parent = parent;
         this.name = name;
-        this.path = parent == null || parent.parent == null ? name : parent.path + "/" + name;
+        this.path = parent == null ? name : parent.pathOf(name);
         this.depth = parent == null ? 0 : parent.depth + 1;
     }
 
     static StepNode root() {
         return new StepNode(null, "");
+    }
+
+    String pathOf(String segment) {
+        return parent == null ? segment : path + "/" + segment;
     }
 
     /** In the order in which they began. */
@@ -86,7 +100,8 @@ final class StepNode {
     void apply(Entry entry) {
         switch (entry.type()) {
             case WRITE_STARTED -> {
-                signature = entry;
+                signature = intent == null ? entry : signature;
+                target = intent == null ? entry.sequence() : target;
                 intent = entry;
                 wait = null;
             }
@@ -99,6 +114,9 @@ final class StepNode {
             case STEP_DONE, STEP_FAILED, SCOPE_FAILED, SCOPE_DONE -> {
                 signature = requireNonNullElse(signature, entry);
                 result = entry;
+                if (intent != null && isDoneWrite(entry)) {
+                    Stream.iterate(this, Objects::nonNull, node -> node.parent).forEach(node -> node.wrote = true);
+                }
                 if (entry.type() == EventType.SCOPE_DONE) {
                     children = null;
                     byName = null;
@@ -108,8 +126,9 @@ final class StepNode {
                 Notes.Outcome note = Notes.read(entry, Notes.Outcome.class);
                 retries++;
                 retryAt = requireNonNull(note.until());
-                reopenInside(requireNonNull(note.failure()).causes());
-                makeAllOptional();
+                reopenInside(requireNonNull(note.failure()), true);
+                // Whatever else changes, a write that was done under another name must not be done again.
+                makeOptional(node -> !node.wrote);
             }
             default -> throw new IllegalStateException("Not an entry of a step: " + entry.type());
         }
@@ -122,38 +141,59 @@ final class StepNode {
                 : Notes.read(result, Notes.Outcome.class).failure();
     }
 
-    /** Forgets the failures that made this scope fail, so that those steps run again. */
-    void reopenInside(List<String> causes) {
-        if (causes.isEmpty() && !children().isEmpty()) {
-            // The flow threw an exception of its own, with no cause. A failure just before it is the likely reason.
-            children().get(children().size() - 1).reopen(this);
+    /** Whether the entry that ends a write says that it happened, or may have. */
+    static boolean isDoneWrite(Entry result) {
+        Failure failure = failureIn(result);
+        return failure == null || failure.permanent();
+    }
+
+    /** A step that returned a value may also have one: the refusal that the value stands for. */
+    private static @Nullable Failure failureIn(@Nullable Entry result) {
+        return result == null || result.detail() == null
+                ? null
+                : Notes.read(result, Notes.Outcome.class).failure();
+    }
+
+    /**
+     * Forgets the failures that made this scope fail, so that those steps run again.
+     *
+     * @param automatic true for a retry, which leaves alone refusals and what a lower layer has already retried
+     */
+    void reopenInside(Failure failure, boolean automatic) {
+        if (failure.unexplained()) {
+            reopenLast(this, automatic);
         }
-        String prefix = parent == null ? "" : path + "/";
-        for (String cause : causes) {
+        String prefix = pathOf("");
+        for (String cause : failure.causes()) {
             StepNode node = cause.startsWith(prefix) ? this : null;
             for (String segment :
                     cause.substring(node == null ? 0 : prefix.length()).split("/", -1)) {
                 node = node == null ? null : node.find(segment);
             }
             if (node != null) {
-                node.reopen(this);
+                node.reopen(this, automatic);
             }
         }
     }
 
-    private void reopen(StepNode within) {
-        // Branches record no failure of their own.
-        if (Names.isBranch(name) && !children().isEmpty()) {
-            children().get(children().size() - 1).reopen(within);
-        } else if (wait != null && wait.type() == EventType.BRANCHED) {
-            children().forEach(branch -> branch.reopen(within));
+    /** When code throws an exception of its own with no cause, a failure just before it is the likely reason. */
+    private void reopenLast(StepNode within, boolean automatic) {
+        if (!children().isEmpty()) {
+            children().get(children().size() - 1).reopen(within, automatic);
         }
-        Failure failure = failure();
-        if (failure == null || failure.permanent()) {
+    }
+
+    private void reopen(StepNode within, boolean automatic) {
+        Failure failure = failureIn(result);
+        // A branch records no failure of its own.
+        if (Names.isBranch(name)) {
+            reopenLast(within, automatic);
+        }
+        if (failure == null || failure.permanent() || (automatic && !failure.retryable())) {
             return;
         }
         forget();
-        reopenInside(failure.causes());
+        reopenInside(failure, automatic);
         // What ran after the failure, such as a catch block, need not run after a success.
         for (StepNode node = this; node != within && node.parent != null; node = node.parent) {
             List<StepNode> siblings = node.parent.children();
@@ -170,10 +210,10 @@ final class StepNode {
         retryAt = 0;
     }
 
-    void makeAllOptional() {
+    void makeOptional(Predicate<StepNode> which) {
         for (StepNode child : children()) {
-            child.optional = true;
-            child.makeAllOptional();
+            child.optional |= which.test(child);
+            child.makeOptional(which);
         }
     }
 

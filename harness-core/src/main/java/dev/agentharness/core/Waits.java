@@ -82,7 +82,7 @@ record Waits(Scope scope, StepNode node) {
 
     private Entry open(Arguments question, JsonType<?> type, long until, String message) {
         Notes.Outcome note = Notes.Outcome.waiting(
-                until, null, new Notes.Request(type.schema().tree(), message, false));
+                until, null, new Notes.Request(type.schema().tree(), message, false, 0));
         return scope.record(
                 node,
                 new Draft(EventType.ASKED, node.path, ASK, question.json(), null, Notes.write(note)),
@@ -93,7 +93,7 @@ record Waits(Scope scope, StepNode node) {
 
     private Notes.@Nullable Message reply(Entry asked) {
         Execution execution = scope.execution;
-        Notes.Message reply = execution.inbox.replyTo(asked);
+        Notes.Message reply = execution.inbox.replyTo(asked.sequence(), 0);
         if (reply != null) {
             return reply;
         }
@@ -114,7 +114,7 @@ record Waits(Scope scope, StepNode node) {
                     requestId(asked),
                     true);
             execution.inbox.refresh();
-            return execution.inbox.replyTo(asked);
+            return execution.inbox.replyTo(asked.sequence(), 0);
         });
     }
 

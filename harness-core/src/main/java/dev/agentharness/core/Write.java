@@ -48,8 +48,17 @@ final class Write<T> {
                     return resultOf(known);
                 }
             }
-        } finally {
-            // Whatever was learnt about the outside world is on disk before the flow acts on it.
+        } catch (RuntimeException e) {
+            if (node.intent == null || node.result != null) {
+                throw e;
+            }
+            // With the outcome still open, no exception may reach the flow, which might write again.
+            execution.stop(Stop.pause(Reason.of(
+                    Reason.Kind.FAILURE,
+                    node.path,
+                    "The outcome of the write \"" + node.path + "\" could not be handled: " + e)));
+            throw Signal.stop();
+        } finally { // Whatever was learnt about the outside world is on disk before the flow acts on it.
             execution.journal.flush();
         }
     }
@@ -65,12 +74,14 @@ final class Write<T> {
         if (intent == null) {
             return attempt(List.of());
         }
-        Notes.Message reply = execution.inbox.replyTo(intent);
+        if (node.wait != null) {
+            doubt = Notes.read(node.wait, Notes.Outcome.class).failure();
+        }
+        Notes.Message reply = execution.inbox.replyTo(node.target, rejectedReplies());
         if (reply != null) {
             return obey(reply);
         }
         if (node.wait != null) {
-            doubt = Notes.read(node.wait, Notes.Outcome.class).failure();
             return reconcile();
         }
         Notes.Intent earlier = Notes.read(intent, Notes.Intent.class);
@@ -81,60 +92,77 @@ final class Write<T> {
     }
 
     private Attempt.@Nullable Outcome<T> attempt(List<String> earlierOwners) {
-        Entry intent = declare(earlierOwners);
+        leaf.admit();
+        List<String> owners = Stream.concat(earlierOwners.stream(), Stream.of(engine.owner))
+                .distinct()
+                .toList();
         for (int number = 1; ; number++) {
-            Attempt attempt = new Attempt(leaf, step.effect, step.label, number > 1 || !earlierOwners.isEmpty());
-            Attempt.Outcome<T> outcome = execute(attempt, intent);
-            Throwable thrown = outcome == null ? null : outcome.thrown();
-            if (outcome != null && (thrown == null || thrown instanceof RefusedException)) {
-                return recordOrPost(outcome, intent);
+            boolean first = node.intent == null;
+            declare(owners, first);
+            Attempt attempt = new Attempt(leaf, step.effect, step.label);
+            Attempt.Outcome<T> outcome = execute(attempt, first);
+            if (outcome != null && settles(outcome, first)) {
+                return recordOrPost(outcome);
             }
             attempt.resetText();
-            doubt = thrown == null ? leaf.timedOut() : Failure.of(thrown, node.path);
-            if (step.effect != Effect.IDEMPOTENT || !doubt.retryable() || number >= step.retry.maxAttempts()) {
-                if (step.effect == Effect.IDEMPOTENT) {
-                    scope.checkRunning();
-                }
+            RefusedException refusal = outcome == null ? null : refusalIn(outcome);
+            doubt = outcome == null
+                    ? leaf.timedOut()
+                    : Failure.of(refusal != null ? refusal : requireNonNull(outcome.thrown()), node.path);
+            if (step.effect != Effect.IDEMPOTENT) {
+                return reconcile();
+            }
+            if ((!doubt.retryable() && refusal == null) || number >= step.retry.maxAttempts()) {
+                scope.checkRunning();
                 return reconcile();
             }
             leaf.backOff(number);
         }
     }
 
-    private Entry declare(List<String> earlierOwners) {
-        leaf.admit();
-        List<String> owners = Stream.concat(earlierOwners.stream(), Stream.of(engine.owner))
-                .distinct()
-                .toList();
-        Entry intent = scope.record(
+    /** A refusal speaks for its own attempt. After an earlier one, the write may have happened all the same. */
+    private boolean settles(Attempt.Outcome<T> outcome, boolean first) {
+        return refusalIn(outcome) == null ? outcome.thrown() == null : first;
+    }
+
+    private @Nullable RefusedException refusalIn(Attempt.Outcome<T> outcome) {
+        return outcome.thrown() instanceof RefusedException refusal
+                ? refusal
+                : leaf.refusalIn(outcome.value()).orElse(null);
+    }
+
+    /** Before every attempt, so that a retry also meets the fence and any cancel. */
+    private void declare(List<String> owners, boolean first) {
+        scope.record(
                 node,
                 new Draft(
                         EventType.WRITE_STARTED,
                         node.path,
                         step.label,
-                        leaf.arguments.json(),
+                        first ? leaf.arguments.json() : null,
                         null,
                         Notes.write(new Notes.Intent(step.effect, owners))));
+        long target = node.target;
         boolean durable = execution.journal.flush();
         if (execution.isStopping()) {
             // An intent that was not stored must not be replied to: the next owner gives its number to another entry.
-            if (durable && earlierOwners.isEmpty()) {
+            if (durable && first) {
                 abandon(null);
                 if (!execution.journal.flush()) {
-                    post(Notes.Message.Kind.RETRY, intent, null, null);
+                    post(Notes.Message.Kind.RETRY, target, null, null);
                 }
             }
             throw Signal.stop();
         }
-        return intent;
     }
 
-    private Attempt.@Nullable Outcome<T> execute(Attempt attempt, Entry intent) {
+    private Attempt.@Nullable Outcome<T> execute(Attempt attempt, boolean first) {
+        long target = node.target;
         String key = leaf.key();
         engine.writing.add(key);
         Attempt.Outcome<T> outcome = attempt.run(leaf.body, step.timeout, late -> {
             engine.writing.remove(key);
-            postLate(late, intent);
+            postLate(late, target, first && step.effect == Effect.AT_MOST_ONCE);
         });
         if (outcome != null) {
             engine.writing.remove(key);
@@ -143,7 +171,7 @@ final class Write<T> {
     }
 
     /** If ownership is gone by the time the result is known, the inbox takes it to the new owner. */
-    private Attempt.Outcome<T> recordOrPost(Attempt.Outcome<T> outcome, Entry intent) {
+    private Attempt.Outcome<T> recordOrPost(Attempt.Outcome<T> outcome) {
         try {
             Throwable refusal = outcome.thrown();
             if (refusal != null) {
@@ -152,37 +180,36 @@ final class Write<T> {
             return done(outcome.value(), null);
         } finally {
             if (!execution.journal.flush()) {
-                postLate(outcome, intent);
+                postLate(outcome, node.target, step.effect == Effect.AT_MOST_ONCE);
             }
         }
     }
 
-    private void postLate(Attempt.Outcome<T> outcome, Entry intent) {
-        Throwable thrown = outcome.thrown();
-        if (thrown != null) {
-            // One refused attempt says nothing about the others at an idempotent write.
-            boolean notDone = thrown instanceof RefusedException && step.effect == Effect.AT_MOST_ONCE;
+    /** {@code alone} is false if other attempts may have been made meanwhile, as they are at an idempotent write. */
+    private void postLate(Attempt.Outcome<T> outcome, long target, boolean alone) {
+        boolean settles = settles(outcome, alone);
+        if (!settles || outcome.thrown() != null) {
             post(
-                    notDone ? Notes.Message.Kind.FAILED : Notes.Message.Kind.ENDED,
-                    intent,
+                    settles ? Notes.Message.Kind.FAILED : Notes.Message.Kind.ENDED,
+                    target,
                     null,
-                    Failure.of(thrown, node.path));
+                    settles ? Failure.of(requireNonNull(outcome.thrown()), node.path) : null);
             return;
         }
         try {
-            post(Notes.Message.Kind.LATE_RESULT, intent, new String(leaf.encode(outcome.value()), UTF_8), null);
+            post(Notes.Message.Kind.LATE_RESULT, target, new String(leaf.encode(outcome.value()), UTF_8), null);
         } catch (HarnessException unstorable) {
-            post(Notes.Message.Kind.FAILED, intent, null, leaf.notStored(unstorable.getMessage()));
+            post(Notes.Message.Kind.FAILED, target, null, leaf.notStored(unstorable.getMessage()));
         }
     }
 
-    private void post(Notes.Message.Kind kind, Entry intent, @Nullable String json, @Nullable Failure failure) {
+    private void post(Notes.Message.Kind kind, long target, @Nullable String json, @Nullable Failure failure) {
         String uid = execution.run.uid();
         try {
             engine.post(
                     uid,
-                    new Notes.Message(kind, intent.sequence(), json, failure, "the attempt itself"),
-                    kind == Notes.Message.Kind.ENDED ? null : Uids.requestId(uid, intent.sequence()),
+                    new Notes.Message(kind, target, json, failure, "the attempt itself"),
+                    kind == Notes.Message.Kind.ENDED ? null : Uids.requestId(uid, target),
                     false);
             engine.watchers.changed(uid);
         } catch (RuntimeException e) {
@@ -202,11 +229,46 @@ final class Write<T> {
             throw leaf.fail(reply.failure(), null, reply.by());
         }
         String json = requireNonNull(reply.json());
-        return done(
-                () -> reply.kind() == Notes.Message.Kind.LATE_RESULT
-                        ? step.type.decode(json.getBytes(UTF_8))
-                        : step.resolved().read(Json.mapper().readTree(json)),
-                reply.by());
+        if (reply.kind() == Notes.Message.Kind.LATE_RESULT) {
+            return done(() -> step.type.decode(json.getBytes(UTF_8)), reply.by());
+        }
+        T value;
+        try {
+            value = step.resolved().read(Json.mapper().readTree(json));
+        } catch (HarnessException e) {
+            // The value passed the schema, which cannot express every constraint.
+            open("The last resolution was not taken: " + e.getMessage(), attemptsHaveEnded(), rejectedReplies() + 1);
+            return advance();
+        }
+        return done(value, reply.by());
+    }
+
+    private int rejectedReplies() {
+        return node.wait == null
+                ? 0
+                : requireNonNull(Notes.read(node.wait, Notes.Outcome.class).request())
+                        .rejectedReplies();
+    }
+
+    private void open(String why, boolean ended, int rejectedReplies) {
+        Notes.Outcome note = new Notes.Outcome(
+                leaf.takeSpend(),
+                doubt,
+                null,
+                null,
+                new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies));
+        scope.record(
+                node,
+                new Draft(
+                        EventType.OUTCOME_UNKNOWN,
+                        node.path,
+                        step.label,
+                        leaf.arguments.json(),
+                        null,
+                        Notes.write(note)),
+                entry -> new StoredRequest(
+                        leaf.requestId(), execution.run.uid(), entry.sequence(), node.target, Notes.NEVER),
+                null);
     }
 
     private Attempt.@Nullable Outcome<T> reconcile() {
@@ -216,8 +278,12 @@ final class Write<T> {
         if (found instanceof Resolution.Done done) {
             return done(
                     () -> step.resolved()
-                            .read(Json.settableTree(
-                                    done.value(), step.resolved().type().schema())),
+                            .read(
+                                    done.value() == null
+                                            ? Json.tree(null)
+                                            : Json.conforming(
+                                                    done.value(),
+                                                    step.resolved().type().schema())),
                     "reconcile");
         }
         if (ended && !(found instanceof Resolution.Unknown)) {
@@ -248,7 +314,7 @@ final class Write<T> {
         if (step.reconciler == null || execution.isStopping()) {
             return Resolution.unknown();
         }
-        Attempt attempt = new Attempt(leaf, Effect.READ_ONLY, "reconcile", true);
+        Attempt attempt = new Attempt(leaf, Effect.READ_ONLY, "reconcile");
         Attempt.Outcome<Resolution> outcome = attempt.run(step.reconciler, step.timeout, late -> {});
         attempt.abort();
         if (outcome != null && outcome.value() != null) {
@@ -269,7 +335,7 @@ final class Write<T> {
             // The stop may be why it could not tell. The next owner asks again.
             scope.checkRunning();
         }
-        long target = requireNonNull(node.intent).sequence();
+        long target = node.target;
         String why = doubt == null ? "Its owner stopped while it was running." : doubt.message();
         if (step.failsIfUnknown) {
             throw leaf.fail(
@@ -279,24 +345,7 @@ final class Write<T> {
                     null);
         }
         if (node.wait == null) {
-            Notes.Outcome note = new Notes.Outcome(
-                    leaf.takeSpend(),
-                    doubt,
-                    null,
-                    null,
-                    new Notes.Request(step.resolved().type().schema().tree(), why, ended));
-            scope.record(
-                    node,
-                    new Draft(
-                            EventType.OUTCOME_UNKNOWN,
-                            node.path,
-                            step.label,
-                            leaf.arguments.json(),
-                            null,
-                            Notes.write(note)),
-                    entry -> new StoredRequest(
-                            leaf.requestId(), execution.run.uid(), entry.sequence(), target, Notes.NEVER),
-                    null);
+            open(why, ended, 0);
         }
         Reason reason = Reason.of(
                 Reason.Kind.UNKNOWN_OUTCOME,

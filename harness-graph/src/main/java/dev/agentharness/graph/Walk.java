@@ -73,8 +73,8 @@ final class Walk<S> {
         }
         Definition.Vertex<S> vertex = graph.vertices().get(node);
         AtomicReference<State<S>> live = new AtomicReference<>();
-        JsonNode visit =
-                run.scope(name, "node", VISIT, vertex == null ? RetryPolicy.none() : vertex.retry(), inside -> {
+        JsonNode visit = run.scope(
+                name, StateFlow.LABEL, VISIT, vertex == null ? RetryPolicy.none() : vertex.retry(), inside -> {
                     if (vertex == null) {
                         throw inside.checkpoints()
                                 .changedCode("the run was on its way to the node \"" + node

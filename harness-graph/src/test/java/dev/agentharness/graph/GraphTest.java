@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -243,5 +244,19 @@ class GraphTest {
                 .extracting(Reason::message)
                 .asString()
                 .contains("\"b\"");
+    }
+
+    @Test
+    void aForkTakesAnEditedState() {
+        RunHandle<Count> run = runtime.start(
+                loop(3, (state, context) -> state.next("visit " + state.n())).build(), ZERO);
+        run.result();
+
+        assertThat(run.fork(2, "edited", new Count(2, List.of("edited")))
+                        .result()
+                        .output())
+                .isEqualTo(new Count(3, List.of("edited", "visit 2")));
+        assertThat(run.fork(2, "partly", Map.of("n", 2)).result().output())
+                .isEqualTo(new Count(3, List.of("visit 0", "visit 2")));
     }
 }

@@ -12,7 +12,6 @@ import dev.agentharness.llm.ModelRouter;
 import dev.agentharness.llm.ModelSettings;
 import dev.agentharness.llm.Routing;
 import dev.agentharness.llm.ToolChoice;
-import dev.agentharness.llm.ToolSpec;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillRegistry;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A model that calls skills until it can answer. Every model turn and every call is a recorded step. Immutable and
@@ -66,6 +64,7 @@ public final class Agent<O> implements Flow<String, O> {
     public static final class Builder {
         private final String name;
         private final List<Skill<?, ?>> skills = new ArrayList<>();
+        private final List<SkillRegistry> registries = new ArrayList<>();
         private String instructions = "";
         private @Nullable ChatModel model;
         private int maxSteps = 12;
@@ -104,8 +103,10 @@ public final class Agent<O> implements Flow<String, O> {
             return this;
         }
 
+        /** Each run gets the skills that the registry has when that run starts. */
         public Builder skills(SkillRegistry registry) {
-            return skills(registry.skills());
+            registries.add(registry);
+            return this;
         }
 
         /** The most model turns in one run, 12 by default. Past that the run fails with the code {@code TURN_LIMIT}. */
@@ -145,32 +146,20 @@ public final class Agent<O> implements Flow<String, O> {
             if (model == null) {
                 throw new IllegalStateException("Agent \"" + name + "\" has no model. Call model(...) on the builder.");
             }
-            SkillRegistry registry = SkillRegistry.of(skills);
+            Toolbox toolbox = new Toolbox(skills, registries);
+            SkillRegistry registry = toolbox.present();
             String forced = firstToolChoice.tool();
             if (firstToolChoice.mode() == ToolChoice.Mode.REQUIRED
                     && (forced == null
-                            ? skills.isEmpty()
+                            ? registry.skills().isEmpty()
                             : registry.find(forced).isEmpty())) {
                 throw new IllegalStateException("Agent \"" + name + "\" must call "
                         + (forced == null ? "a skill" : "\"" + forced + "\"") + " first, but has no such skill.");
             }
             List<Message> system = instructions.isEmpty() ? List.of() : List.of(Message.system(instructions));
-            ChatRequest template = ChatRequest.of(system)
-                    .withTools(skills.stream().map(Builder::tool).toList())
-                    .withSettings(settings)
-                    .withRouting(routing);
-            return new AgentConfig(name, model, template, registry, maxSteps, firstToolChoice);
-        }
+            ChatRequest template = ChatRequest.of(system).withSettings(settings).withRouting(routing);
 
-        private static ToolSpec tool(Skill<?, ?> skill) {
-            ObjectNode schema = skill.inputSchema().tree();
-            if (!schema.path("type")
-                    .asString(schema.has("anyOf") ? "" : "object")
-                    .equals("object")) {
-                throw new IllegalArgumentException("Skill \"" + skill.spec().name() + "\" takes " + skill.inputType()
-                        + ", but models pass a JSON object. Wrap it in a record.");
-            }
-            return new ToolSpec(skill.spec().name(), skill.spec().description(), skill.inputSchema());
+            return new AgentConfig(name, model, template, toolbox, maxSteps, firstToolChoice);
         }
     }
 }

@@ -4,6 +4,8 @@ import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,9 @@ final class AnswerFormat<O> {
         this.type = type;
         boolean text = type.javaType().hasRawClass(String.class);
         this.wrapped = !text && !type.schema().tree().path("type").asString("").equals("object");
-        this.schema = text ? null : wrapped ? type.schema().asProperty(WRAPPER) : type.schema();
+        this.schema = text
+                ? null
+                : wrapped ? JsonSchema.objectOf(Map.of(WRAPPER, type.schema()), List.of(WRAPPER)) : type.schema();
     }
 
     JsonType<O> type() {

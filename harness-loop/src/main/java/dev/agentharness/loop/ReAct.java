@@ -26,12 +26,14 @@ final class ReAct<O> {
     private final AgentConfig agent;
     private final AnswerFormat<O> format;
     private final RunContext run;
+    private final Toolbox.ForRun toolbox;
     private final List<Message> history;
 
     ReAct(AgentConfig agent, AnswerFormat<O> format, RunContext run) {
         this.agent = agent;
         this.format = format;
         this.run = run;
+        this.toolbox = agent.toolbox().forRun(run);
         this.history = new ArrayList<>(agent.template().messages());
     }
 
@@ -79,7 +81,7 @@ final class ReAct<O> {
                     .chat(
                             new ChatRequest(
                                     history,
-                                    template.tools(),
+                                    toolbox.tools(),
                                     choice,
                                     format.schema(),
                                     template.settings(),
@@ -109,7 +111,7 @@ final class ReAct<O> {
             return Message.toolError(
                     call, "Error: this call was cut off by the output limit and was not made. Send it again, shorter.");
         }
-        SkillResult<JsonNode> result = SkillCaller.call(run, name, agent.skills(), call.name(), call.arguments());
+        SkillResult<JsonNode> result = SkillCaller.call(run, name, toolbox.skills(), call.name(), call.arguments());
         if (!result.success()) {
             return Message.toolError(call, "Error (" + result.errorCode() + "): " + result.errorMessage());
         }

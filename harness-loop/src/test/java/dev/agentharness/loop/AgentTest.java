@@ -6,11 +6,15 @@ import static dev.agentharness.testkit.ScriptedModel.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentharness.core.Caller;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.HarnessRuntime;
+import dev.agentharness.core.RunFilter;
+import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.RunResult;
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.ChatReply;
@@ -21,8 +25,11 @@ import dev.agentharness.llm.ModelRouter;
 import dev.agentharness.llm.StopReason;
 import dev.agentharness.llm.ToolChoice;
 import dev.agentharness.llm.Usage;
+import dev.agentharness.skills.Approval;
 import dev.agentharness.skills.Skill;
+import dev.agentharness.skills.SkillRegistry;
 import dev.agentharness.skills.SkillSpec;
+import dev.agentharness.testkit.CrashSweep;
 import dev.agentharness.testkit.ScriptedModel;
 import dev.agentharness.testkit.TestClock;
 import jakarta.validation.constraints.Max;
@@ -210,5 +217,72 @@ class AgentTest {
                 .hasMessageContaining("Two skills");
         assertThatThrownBy(() -> agent(ScriptedModel.of()).skills(bare).build())
                 .hasMessageContaining("Wrap it in a record");
+    }
+
+    @Test
+    void aCallerIsOfferedWhatItsRolesAllowAndNeverSeesItsOptions() {
+        try (ScriptedModel model = ScriptedModel.of(text("Hi."))) {
+            Agent<String> agent = Agent.builder("a")
+                    .model(model)
+                    .skills(lookUp.withSpec(spec -> spec.withRoles("it")))
+                    .build();
+            runtime.run(
+                    agent,
+                    "Hi",
+                    RunOptions.defaults().caller(Caller.of("acme", "ann", "it")).option("region", "hidden"));
+            runtime.run(agent, "Hi");
+
+            assertThat(model.requests())
+                    .extracting(request -> request.tools().size())
+                    .containsExactly(1, 0);
+            assertThat(model.requests().toString()).doesNotContain("acme", "hidden");
+        }
+    }
+
+    @Test
+    void aChangeToALiveRegistryAppliesToNewRunsAlone() {
+        SkillRegistry registry = SkillRegistry.of(List.of(lookUp.withSpec(SkillSpec::withApproval)));
+        try (ScriptedModel model = ScriptedModel.of(call("look_up", new Find("ann", 1)), text("New."), text("Old."))) {
+            Agent<String> agent =
+                    Agent.builder("a").model(model).skills(registry).build();
+            RunHandle<String> old = runtime.start(agent, "First");
+            old.result();
+            registry.remove("look_up");
+            registry.add(Skill.of(
+                    SkillSpec.of("other", "Other", Effect.READ_ONLY), Find.class, String.class, (in, context) -> ""));
+            runtime.run(agent, "Second").output();
+            runtime.answer(runtime.pending(RunFilter.all()).items().get(0).id(), Approval.approve(), "boss");
+
+            assertThat(old.result().output()).isEqualTo("Old.");
+            assertThat(model.requests())
+                    .extracting(request -> request.tools().toString())
+                    .containsExactly("[look_up]", "[other]", "[look_up]");
+            assertThat(calls).hasSize(1);
+        }
+    }
+
+    @Test
+    void anAgentWithApprovalsRefusalsAndWritesPassesTheCrashSweep() {
+        CrashSweep.Report report = CrashSweep.verify(() -> {
+            List<String> world = new CopyOnWriteArrayList<>();
+            Skill<Find, Boolean> absent = Skill.of(
+                    SkillSpec.of("unlock", "Unlocks", Effect.IDEMPOTENT), Find.class, Boolean.class, (in, context) -> {
+                        throw new RefusedException("No such account");
+                    });
+            Skill<Find, Boolean> mail = Skill.of(
+                    SkillSpec.of("mail", "Mails", Effect.AT_MOST_ONCE).withApproval(),
+                    Find.class,
+                    Boolean.class,
+                    (in, context) -> world.add(in.user()));
+            ScriptedModel model = ScriptedModel.of(
+                    ScriptedModel.together(call("look_up", new Find("ann", 1)), call("unlock", new Find("bo", 1))),
+                    text("Done."));
+            return CrashSweep.scenario(
+                            agent(model).skills(absent.withFallback(mail)).build(), "Hi")
+                    .observing(() -> List.copyOf(world))
+                    .answering(request -> Approval.approve());
+        });
+
+        assertThat(report.undisturbed().output()).isEqualTo("Done.");
     }
 }

@@ -6,8 +6,6 @@ import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
 import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 
 /**
@@ -55,7 +53,7 @@ public abstract class BaseSkill<I, O> implements Skill<I, O> {
         long start = System.nanoTime();
         I valid;
         try {
-            valid = validateInput(input);
+            valid = validate(input);
         } catch (InvalidValueException e) {
             return SkillResult.invalidArguments(spec, e);
         }
@@ -70,16 +68,13 @@ public abstract class BaseSkill<I, O> implements Skill<I, O> {
         return context.annotate(result, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    I validateInput(@Nullable I input) {
-        if (input == null) {
-            throw new InvalidValueException(List.of("arguments are required, not null"));
-        }
-        return inputType.validate(input);
+    O validateOutput(O output) {
+        return outputType.validate(output);
     }
 
     private SkillResult<O> checked(O output) {
         try {
-            return SkillResult.success(spec, outputType.validate(output));
+            return SkillResult.success(spec, validateOutput(output));
         } catch (InvalidValueException e) {
             return SkillResult.badOutput(spec, "Its result is invalid: " + e.getMessage());
         }

@@ -1,32 +1,45 @@
 package dev.agentharness.skills;
 
-import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A skill whose arguments are checked against a JSON Schema. */
+/** A skill whose arguments, and perhaps result, are checked against a JSON Schema. */
 final class SchemaSkill<O> extends HandlerSkill<JsonNode, O> {
-    private final JsonSchema schema;
+    private final JsonSchema input;
+    private final @Nullable JsonSchema output;
 
-    SchemaSkill(SkillSpec spec, JsonSchema schema, JsonType<O> output, Handler<JsonNode, O> handler) {
-        super(spec, JsonType.of(JsonNode.class), output, handler);
-        this.schema = schema;
+    SchemaSkill(
+            SkillSpec spec,
+            JsonSchema input,
+            JsonType<O> outputType,
+            @Nullable JsonSchema output,
+            Handler<JsonNode, O> handler) {
+        super(spec, JsonType.of(JsonNode.class), outputType, handler);
+        this.input = input;
+        this.output = output;
     }
 
     @Override
     public JsonSchema inputSchema() {
-        return schema;
+        return input;
     }
 
     @Override
-    public JsonNode parse(String arguments) {
-        return schema.conform(Json.parse(arguments));
+    public JsonSchema outputSchema() {
+        return output == null ? super.outputSchema() : output;
     }
 
     @Override
-    JsonNode validateInput(@Nullable JsonNode input) {
-        return schema.conform(super.validateInput(input));
+    public JsonNode validate(@Nullable JsonNode arguments) {
+        return input.conform(super.validate(arguments));
+    }
+
+    @Override
+    O validateOutput(O value) {
+        return output == null
+                ? super.validateOutput(value)
+                : outputType().fromTree(output.conform(outputType().toTree(value)));
     }
 }

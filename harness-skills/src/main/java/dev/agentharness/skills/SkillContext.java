@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a skill knows about one call, and where it says more than its result. A model sees nothing of the caller or the options. */
 public final class SkillContext {
-    private final @Nullable StepContext step;
+    final @Nullable StepContext step;
     private final Caller caller;
     private final Supplier<String> key;
 

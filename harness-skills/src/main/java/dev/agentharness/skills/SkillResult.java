@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
+import dev.agentharness.core.error.StepFailedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a call ended, whoever made it.
  *
- * @param cause the unexpected exception, if there was one. It is never stored: in a run it is retried or becomes an
- *     unknown outcome, so a failed result from a run means that a write did nothing.
+ * @param cause never stored. From one attempt, its unexpected exception, if any. From a run, where a failure means that
+ *     nothing was done, the failed step: keep it as the cause of what you throw, and a resume calls the skill again.
  * @param <O> the value
  */
 public record SkillResult<O>(
@@ -38,6 +39,11 @@ public record SkillResult<O>(
     public static final String INVALID_ARGUMENTS = "INVALID_ARGUMENTS";
     public static final String INVALID_OUTPUT = "INVALID_OUTPUT";
     public static final String UNKNOWN_SKILL = "UNKNOWN_SKILL";
+    public static final String FORBIDDEN = "FORBIDDEN";
+    public static final String NOT_APPROVED = "NOT_APPROVED";
+    public static final String RATE_LIMITED = "RATE_LIMITED";
+    public static final String BUSY = "BUSY";
+    public static final String CIRCUIT_OPEN = "CIRCUIT_OPEN";
 
     public SkillResult {
         warnings = List.copyOf(requireNonNullElse(warnings, List.of()));
@@ -112,6 +118,41 @@ public record SkillResult<O>(
                 warnings,
                 skill,
                 version,
+                duration,
+                confidence,
+                reasoning,
+                metadata,
+                cause);
+    }
+
+    /** So that a flow that fails over this result tells a resume which step to run again. */
+    SkillResult<O> failedAt(String path) {
+        Exception step = new StepFailedException(
+                requireNonNull(errorCode), requireNonNull(errorMessage), path, path, false, null);
+        return new SkillResult<>(
+                success,
+                value,
+                errorCode,
+                errorMessage,
+                warnings,
+                skill,
+                version,
+                duration,
+                confidence,
+                reasoning,
+                metadata,
+                step);
+    }
+
+    SkillResult<O> namedAs(SkillSpec spec) {
+        return new SkillResult<>(
+                success,
+                value,
+                errorCode,
+                errorMessage,
+                warnings,
+                spec.name(),
+                spec.version(),
                 duration,
                 confidence,
                 reasoning,

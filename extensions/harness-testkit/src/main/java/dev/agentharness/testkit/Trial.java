@@ -35,6 +35,7 @@ final class Trial {
     private final TestClock clock = TestClock.skipping();
     private final Crash first;
     private final Crash second = new Crash(store, null);
+    private final Set<String> retried = new HashSet<>();
     private final Set<String> excused = new HashSet<>();
     private @Nullable RunResult<?> result;
     private @Nullable Object world;
@@ -113,7 +114,11 @@ final class Trial {
             unknowns++;
             return store.post(witnessed.get());
         }
-        if (crashedAt() != null && writes().noneMatch(write -> write.path().equals(request.path()))) {
+        // A write that never began, or one that is safe to repeat and was refused on the way back from the crash.
+        if (crashedAt() != null
+                && writes().noneMatch(
+                                write -> write.path().equals(request.path()) && write.effect() == Effect.AT_MOST_ONCE)
+                && retried.add(request.path())) {
             unknowns++;
             runtime.resolve(request.id(), Resolution.retry(), "crash sweep");
             return true;

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.agentharness.core.error.InvalidValueException;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintViolation;
+import jakarta.validation.ElementKind;
+import jakarta.validation.Path;
 import jakarta.validation.Validation;
 import jakarta.validation.Validator;
 import java.lang.annotation.Annotation;
@@ -12,7 +14,9 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -53,6 +57,25 @@ final class Constraints {
         Set<String> problems = new TreeSet<>();
         check(value, "", 0, problems);
         return List.copyOf(problems);
+    }
+
+    static List<String> violations(Object target, Method method, @Nullable Object[] arguments, List<String> names) {
+        if (Arrays.stream(method.getParameters())
+                .noneMatch(
+                        parameter -> hasConstraint(parameter) || hasConstraintInside(parameter.getAnnotatedType()))) {
+            return List.of();
+        }
+        List<String> problems = new ArrayList<>();
+        for (ConstraintViolation<Object> violation :
+                Started.VALIDATOR.forExecutables().validateParameters(target, method, arguments)) {
+            for (Path.Node node : violation.getPropertyPath()) {
+                if (node.getKind() == ElementKind.PARAMETER) {
+                    problems.add(names.get(node.as(Path.ParameterNode.class).getParameterIndex()) + ": "
+                            + message(violation));
+                }
+            }
+        }
+        return problems;
     }
 
     private static void check(@Nullable Object value, String path, int depth, Set<String> problems) {

@@ -42,6 +42,8 @@ public final class Json {
             .addModule(new SimpleModule("ordered-sets").addAbstractTypeMapping(Set.class, LinkedHashSet.class))
             // A class with no visible property would otherwise be stored as {} and come back empty.
             .enable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+            // Likewise a final field with a getter, such as a bean's list.
+            .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
             // Stored values must still load after a field was added or removed.
             .disable(
                     DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
@@ -92,14 +94,16 @@ public final class Json {
         return Settable.MAPPER;
     }
 
-    /** The JSON of a value that is meant to fit {@code schema}, when its declared type is not at hand. */
-    public static JsonNode settableTree(@Nullable Object value, JsonSchema schema) {
-        Class<?> declared =
-                value == null || !schema.tree().has("anyOf") ? Object.class : Conventions.sealedRoot(value.getClass());
+    /**
+     * The JSON of a value that is meant to fit {@code schema}, when its declared type is not at hand.
+     *
+     * @throws InvalidValueException if it does not fit
+     */
+    public static JsonNode conforming(@Nullable Object value, JsonSchema schema) {
         try {
-            return STORED.readTree(settable().writerFor(declared).writeValueAsBytes(value));
-        } catch (JacksonException e) {
-            throw new InvalidValueException(List.of("it cannot be written as JSON: " + e.getOriginalMessage()));
+            return schema.conform(JsonType.of(Object.class).asState().toTree(value));
+        } catch (InvalidValueException untagged) {
+            return schema.conform(JsonType.undeclared().toTree(value));
         }
     }
 

@@ -8,8 +8,10 @@ import com.networknt.schema.SpecificationVersion;
 import com.networknt.schema.path.PathType;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -40,20 +42,30 @@ public final class JsonSchema {
         return (ObjectNode) tree.deepCopy();
     }
 
-    /** The schema of an object whose one property has this schema. */
-    public JsonSchema asProperty(String name) {
-        ObjectNode inner = tree();
+    /** The schema of an object that has these properties and no others. */
+    public static JsonSchema objectOf(Map<String, JsonSchema> properties, Collection<String> required) {
         ObjectNode outer = Json.object().put("type", "object");
-        for (JsonNode referrer : inner.findParents("$ref")) {
-            if (referrer.path("$ref").asString("").equals("#")) {
-                ((ObjectNode) referrer).put("$ref", "#/properties/" + name);
+        ObjectNode members = outer.putObject("properties");
+        properties.forEach((name, schema) -> {
+            ObjectNode inner = schema.tree();
+            // Definitions move to the new root, under names that cannot clash.
+            for (JsonNode referrer : inner.findParents("$ref")) {
+                String target = referrer.path("$ref").asString("");
+                if (target.startsWith("#")) {
+                    ((ObjectNode) referrer)
+                            .put(
+                                    "$ref",
+                                    target.startsWith("#/$defs/")
+                                            ? target.replace("#/$defs/", "#/$defs/" + name + "_")
+                                            : "#/properties/" + name + target.substring(1));
+                }
             }
-        }
-        if (inner.has("$defs")) {
-            outer.set("$defs", inner.remove("$defs"));
-        }
-        outer.putObject("properties").set(name, inner);
-        outer.put("additionalProperties", false).putArray("required").add(name);
+            inner.path("$defs")
+                    .forEachEntry((definition, value) ->
+                            outer.withObjectProperty("$defs").set(name + "_" + definition, value));
+            members.set(name, inner.without("$defs"));
+        });
+        required.forEach(outer.put("additionalProperties", false).putArray("required")::add);
         return new JsonSchema(outer);
     }
 
@@ -74,6 +86,19 @@ public final class JsonSchema {
             return value;
         }
         throw new InvalidValueException(problems);
+    }
+
+    /** What is wrong with the schema itself. */
+    public List<String> mistakes() {
+        List<String> mistakes = new JsonSchema(
+                        Json.object().put("$ref", "https://json-schema.org/draft/2020-12/schema"))
+                .problems(tree);
+        return !mistakes.isEmpty()
+                ? mistakes
+                : tree.findValuesAsString("$ref").stream()
+                        .filter(target -> !target.startsWith("#") && !target.isEmpty())
+                        .map(target -> "$ref " + target + " is in another document")
+                        .toList();
     }
 
     private List<String> problems(JsonNode value) {

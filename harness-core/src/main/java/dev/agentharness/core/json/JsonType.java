@@ -33,18 +33,21 @@ public final class JsonType<T> {
     private final Lazy<ObjectWriter> writer;
     private final Lazy<ObjectReader> strictReader;
     private final Lazy<JsonSchema> schema;
+    private final Lazy<JsonType<T>> masked;
 
     private JsonType(Type declared) {
         this(declared, Json.mapper());
     }
 
-    private JsonType(Type declared, JsonMapper mapper) {
+    JsonType(Type declared, JsonMapper mapper) {
         JavaType resolved = Json.mapper().constructType(declared);
 
         this.type = resolved;
         this.reader = new Lazy<>(() -> mapper.readerFor(resolved));
         this.writer = new Lazy<>(() -> mapper.writerFor(resolved));
         this.strictReader = new Lazy<>(() -> Json.strict().readerFor(resolved));
+        this.masked =
+                new Lazy<>(() -> resolved.hasRawClass(String.class) ? this : new JsonType<>(resolved, Masking.MAPPER));
         this.schema = new Lazy<>(() -> JsonSchema.of(TypeSchemas.generate(resolved)));
     }
 
@@ -65,6 +68,16 @@ public final class JsonType<T> {
     /** This type as state: derived getters are not written, and a null or missing collection is read as an empty one. */
     public JsonType<T> asState() {
         return new JsonType<>(type, Json.settable());
+    }
+
+    /** This type for writing alone, with its {@link Sensitive} fields masked. */
+    public JsonType<T> masked() {
+        return masked.get();
+    }
+
+    /** For writing a value whose declared type is not at hand: as state, with each member of a sealed type tagged wherever it stands. */
+    public static JsonType<Object> undeclared() {
+        return Tagging.UNDECLARED;
     }
 
     public JavaType javaType() {

@@ -16,6 +16,7 @@ import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidatio
 import com.github.victools.jsonschema.module.jakarta.validation.JakartaValidationOption;
 import java.lang.reflect.Type;
 import java.util.Comparator;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
@@ -68,6 +69,11 @@ final class TypeSchemas {
         }
         if (raw == byte[].class) {
             return inline(Json.object().put("type", "string").put("contentEncoding", "base64"));
+        }
+        if (raw == Optional.class && !type.getTypeParameters().isEmpty()) {
+            // The generator unwraps one that is a field, and no other.
+            return inline(context.makeNullable(
+                    context.createDefinition(type.getTypeParameters().get(0))));
         }
         String tag = Conventions.tagOf(raw);
         return tag == null ? null : tagged(raw, tag, context);

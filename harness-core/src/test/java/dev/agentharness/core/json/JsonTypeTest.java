@@ -149,7 +149,8 @@ class JsonTypeTest {
 
     @Test
     void aRecursiveTypeCanBeWrapped() {
-        JsonSchema wrapped = JsonType.of(Tree.class).schema().asProperty("value");
+        JsonSchema wrapped =
+                JsonSchema.objectOf(Map.of("value", JsonType.of(Tree.class).schema()), List.of());
 
         assertThatThrownBy(() -> wrapped.conform(Json.parse("{\"value\":{\"children\":[{\"name\":[]}]}}")))
                 .hasMessageContaining("value.children[0].name");
