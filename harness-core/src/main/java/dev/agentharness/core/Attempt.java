@@ -35,6 +35,7 @@ final class Attempt implements StepContext {
     private boolean over;
 
     private volatile boolean emitted;
+    private volatile boolean timedOut;
 
     Attempt(Leaf<?> leaf, Effect effect, String label) {
         this.leaf = leaf;
@@ -73,6 +74,7 @@ final class Attempt implements StepContext {
             } catch (InterruptedException e) {
                 execution.noticeInterrupt(e);
             } catch (TimeoutException | ExecutionException e) {
+                timedOut = true;
                 return done.cancel(false) ? null : done.join();
             }
         }
@@ -151,6 +153,11 @@ final class Attempt implements StepContext {
             }
         }
         action.run();
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return timedOut || isAborted() || execution.isGivenUp();
     }
 
     @Override

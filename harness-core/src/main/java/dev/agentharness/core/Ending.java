@@ -101,9 +101,12 @@ record Ending(
         return new Draft(type, "", "", null, output == null ? null : output.json(), Notes.write(note));
     }
 
-    Commit.Release release() {
-        return new Commit.Release(
-                status().name(), dueAt, type == EventType.RUN_COMPLETED || type == EventType.RUN_CANCELLED);
+    boolean isFinal() {
+        return type == EventType.RUN_COMPLETED || type == EventType.RUN_CANCELLED;
+    }
+
+    Commit.Release release(Commit.@Nullable Turn turn) {
+        return new Commit.Release(status().name(), dueAt, isFinal(), turn);
     }
 
     <O> RunResult<O> result(String id, JsonType<O> outputType) {

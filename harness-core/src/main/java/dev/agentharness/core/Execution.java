@@ -6,6 +6,7 @@ import dev.agentharness.core.error.StoreException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
 import dev.agentharness.core.journal.Journal;
+import dev.agentharness.core.store.Commit;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.StoredRun;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One owner's turn at one run: from creating or claiming it until releasing or losing it. */
 final class Execution implements Journal.Owner {
@@ -32,6 +34,9 @@ final class Execution implements Journal.Owner {
     final Meter meter;
     final Map<String, byte[]> snapshots = new ConcurrentHashMap<>();
     final AtomicLong journalBytes;
+
+    /** What the flow has given its conversation. */
+    volatile @Nullable JsonNode turn;
 
     private final Set<Attempt> reads = ConcurrentHashMap.newKeySet();
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -122,7 +127,7 @@ final class Execution implements Journal.Owner {
                 continue;
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
-            if (journal.release(chosen.draft(), chosen.release(), mailSeen) != null) {
+            if (journal.release(chosen.draft(), release(chosen), mailSeen) != null) {
                 return chosen;
             }
         }
@@ -153,9 +158,16 @@ final class Execution implements Journal.Owner {
         Stop reason = stop;
         boolean obeyStop = reason != null && (otherwise == null || reason.cause() == Stop.Cause.CANCEL);
         Ending ending = obeyStop ? choose(null, null) : otherwise;
-        boolean settled = ending == null || journal.release(ending.draft(), ending.release(), run.mail()) != null;
+        boolean settled = ending == null || journal.release(ending.draft(), release(ending), run.mail()) != null;
         throwIfStoreFailed();
         return settled;
+    }
+
+    private Commit.Release release(Ending ending) {
+        return ending.release(
+                ending.isFinal() && run.conversation() != null
+                        ? RunConversation.turnOf(this, ending.type() == EventType.RUN_CANCELLED)
+                        : null);
     }
 
     void throwIfStoreFailed() {
@@ -185,6 +197,11 @@ final class Execution implements Journal.Owner {
 
     boolean isStopping() {
         return stop != null;
+    }
+
+    boolean isGivenUp() {
+        Stop reason = stop;
+        return reason != null && reason.cause().compareTo(Stop.Cause.CANCEL) >= 0;
     }
 
     private boolean isLost() {

@@ -149,6 +149,19 @@ public final class HarnessRuntime implements AutoCloseable {
         });
     }
 
+    /** A conversation's finished turns. They outlive their runs. */
+    public List<Conversation.Turn> conversation(String tenant, String id) {
+        return engine.whileOpen(() -> RunConversation.read(engine.store, tenant, id));
+    }
+
+    /** Forgets a conversation's turns. Its runs hold the same text until they are deleted too. */
+    public void deleteConversation(String tenant, String id) {
+        engine.whileOpen(() -> {
+            engine.store.deleteTurns(tenant, id);
+            return this;
+        });
+    }
+
     /** Deletes the runs that completed or were cancelled at least {@code age} ago, and returns how many. */
     public long deleteFinished(Duration age) {
         return engine.whileOpen(() -> controls.deleteFinished(age));

@@ -13,6 +13,7 @@ import dev.agentharness.core.store.StoredRun;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
@@ -39,7 +40,7 @@ final class Launcher {
     /** Executes on the caller's thread, which saves two hand-offs and keeps all of its thread-locals. */
     <I, O> RunResult<O> run(Flow<I, O> flow, I input, RunOptions options) {
         // Nobody can know a generated id yet, so that run may wait to be stored with its first step.
-        Opened opened = open(flow, input, options, options.runId != null);
+        Opened opened = open(flow, input, options, options.runId != null || options.conversation != null);
         Ending ending = opened.execution() == null ? null : dispatcher.execute(opened.execution(), flow, null);
         if (ending == null || goesOnByItself(ending)) {
             ending = follow(opened.run(), flow, opened.sameCaller(), null, null);
@@ -75,7 +76,26 @@ final class Launcher {
             if (opened != null) {
                 return opened;
             }
+            if (options.conversation != null) {
+                engine.store
+                        .openRun(options.caller.tenant(), options.conversation)
+                        .filter(open -> !open.id().equals(options.runId))
+                        .ifPresent(this::makeWay);
+            }
         }
+    }
+
+    /** A failed turn must not block its conversation for good: whoever sends the next has moved on. */
+    private void makeWay(StoredRun open) {
+        if (!open.status().equals(RunStatus.FAILED.name())) {
+            throw new HarnessException(
+                    "CONVERSATION_BUSY",
+                    "Conversation \"" + open.conversation() + "\" has the turn \"" + open.id() + "\", which is "
+                            + open.status() + ". Wait for it, or cancel it.");
+        }
+        Execution failed = Execution.load(engine, open);
+        failed.stop(Stop.commanded(Notes.Message.Kind.CANCEL));
+        failed.settle(null);
     }
 
     /** Null if the run was deleted in the meantime. */
@@ -91,9 +111,11 @@ final class Launcher {
             return null;
         }
         Caller caller = Notes.read(first.get(0), Notes.Start.class).caller();
-        if (!Arguments.same(input, json, requireNonNull(first.get(0).value()))) {
+        if (!Objects.equals(run.conversation(), options.conversation)
+                || !Arguments.same(input, json, requireNonNull(first.get(0).value()))) {
             throw new HarnessException(
-                    "RUN_ID_TAKEN", "Run \"" + run.id() + "\" was started with another input. Use a new id.");
+                    "RUN_ID_TAKEN",
+                    "Run \"" + run.id() + "\" was started with another input or conversation. Use a new id.");
         }
         dispatcher.know(flow);
         return new Opened(run, null, caller.equals(options.caller));
@@ -104,14 +126,16 @@ final class Launcher {
         dispatcher.know(flow);
         long now = engine.clock.millis();
         String id = options.runId == null ? engine.uids.next(now) : options.runId;
-        StoredRun run =
-                StoredRun.created(engine.uids.next(now), options.caller.tenant(), id, flow.name(), engine.owner, now);
+        StoredRun run = StoredRun.created(
+                        engine.uids.next(now), options.caller.tenant(), id, flow.name(), engine.owner, now)
+                .inConversation(options.conversation);
         Notes.Start start = new Notes.Start(
                 options.caller,
                 requireNonNullElse(options.bounds, engine.bounds),
                 options.options,
                 MDC.getCopyOfContextMap(),
-                Ambient.currentTrace());
+                Ambient.currentTrace(),
+                options.conversation);
         Entry started = new Entry(1, EventType.RUN_STARTED, "", "", now, null, input, Notes.write(start));
         Execution execution = Execution.create(engine, run, new History(started, start), List.of(started));
         if (!dispatcher.hold(run.uid(), true)) {

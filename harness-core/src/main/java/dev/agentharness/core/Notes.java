@@ -24,7 +24,8 @@ final class Notes {
             Bounds bounds,
             Map<String, String> options,
             @Nullable Map<String, String> mdc,
-            @Nullable Map<String, String> trace) {}
+            @Nullable Map<String, String> trace,
+            @Nullable String conversation) {}
 
     /** With RUN_RESUMED, beside the fields of {@link Rest}. */
     @JsonInclude(JsonInclude.Include.NON_NULL)

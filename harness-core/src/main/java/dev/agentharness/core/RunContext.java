@@ -4,6 +4,7 @@ import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.json.JsonType;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.core.type.TypeReference;
 
 /**
@@ -84,6 +85,17 @@ public interface RunContext extends RunView {
 
     /** Whether the journal has a step of this name in this scope, so that code can honour a decision made before a deploy. */
     boolean isRecorded(String name);
+
+    /** What the run has used so far. A replay sees the later steps' share too, so show it, but do not branch on it. */
+    Spend spend();
+
+    Bounds bounds();
+
+    /** Whether a write has been done in the step or scope of this name. */
+    boolean hasWritten(String name);
+
+    /** The run's conversation, for the flow that was given to the runtime. The flows that it calls see none. */
+    Optional<Conversation> conversation();
 
     /** The path that a step of this name has in this scope. */
     String pathOf(String name);

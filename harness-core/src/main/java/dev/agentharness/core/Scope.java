@@ -314,6 +314,30 @@ final class Scope implements RunContext {
     }
 
     @Override
+    public Spend spend() {
+        return execution.meter.spend();
+    }
+
+    @Override
+    public Bounds bounds() {
+        return execution.meter.bounds;
+    }
+
+    @Override
+    public boolean hasWritten(String name) {
+        checkUsable();
+        StepNode child = node.find(Names.segment(name));
+        return child != null && child.wrote;
+    }
+
+    @Override
+    public Optional<Conversation> conversation() {
+        return Optional.ofNullable(execution.history.start.conversation())
+                .filter(id -> node.parent == null)
+                .map(id -> new RunConversation(this, id));
+    }
+
+    @Override
     public String pathOf(String name) {
         return node.pathOf(Names.segment(name));
     }

@@ -53,7 +53,6 @@ public final class Step<T> {
     Resolved<?, T> resolved;
 
     boolean turn;
-    boolean failsIfUnknown;
 
     @Nullable
     Function<T, Optional<RefusedException>> refusal;
@@ -122,14 +121,6 @@ public final class Step<T> {
         return with(step -> step.turn = true);
     }
 
-    /**
-     * Fails with the code {@code OUTCOME_UNKNOWN} instead of waiting for a resolution. The write may have happened, so
-     * it is then up to the flow not to repeat it.
-     */
-    public Step<T> failIfUnknown() {
-        return with(step -> step.failsIfUnknown = true);
-    }
-
     Resolved<?, T> resolved() {
         return resolved != null ? resolved : new Resolved<>(type, Function.identity());
     }
@@ -144,7 +135,7 @@ public final class Step<T> {
         copy.resolved = resolved;
         copy.turn = turn;
         copy.refusal = refusal;
-        copy.failsIfUnknown = failsIfUnknown;
+
         change.accept(copy);
         return copy;
     }

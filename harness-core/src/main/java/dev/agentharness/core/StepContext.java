@@ -13,6 +13,9 @@ public interface StepContext extends RunView {
 
     Limits limits();
 
+    /** Whether the run was cancelled or this attempt's time is up, so that work not yet begun should not begin. */
+    boolean isCancelled();
+
     /** Adds to what the run has spent. It is recorded with the step, even if the step fails. */
     void report(Spend spend);
 

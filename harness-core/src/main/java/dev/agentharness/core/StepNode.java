@@ -52,7 +52,7 @@ final class StepNode {
     boolean optional;
 
     /** Whether a write was done here or inside. */
-    private boolean wrote;
+    boolean wrote;
 
     /** The pass through the parent scope that last reached this node. */
     @Nullable

@@ -337,13 +337,7 @@ final class Write<T> {
         }
         long target = node.target;
         String why = doubt == null ? "Its owner stopped while it was running." : doubt.message();
-        if (step.failsIfUnknown) {
-            throw leaf.fail(
-                    Failure.of("OUTCOME_UNKNOWN", "It is not known whether the write happened. " + why, node.path)
-                            .forGood(),
-                    null,
-                    null);
-        }
+
         if (node.wait == null) {
             open(why, ended, 0);
         }

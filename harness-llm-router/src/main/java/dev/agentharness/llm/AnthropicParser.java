@@ -140,6 +140,11 @@ final class AnthropicParser implements HttpChatModel.ReplyParser {
         return over;
     }
 
+    @Override
+    public boolean isWhole() {
+        return !stopReason.isEmpty();
+    }
+
     private boolean isCutOff() {
         return stopReason.equals("max_tokens") || stopReason.equals("model_context_window_exceeded");
     }

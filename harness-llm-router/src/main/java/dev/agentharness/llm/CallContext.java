@@ -50,10 +50,17 @@ public interface CallContext {
 
     /** For a call made in a step: its text goes to the run's listeners, and cancelling the run cancels it. */
     static CallContext of(StepContext step) {
+        return of(step, true);
+    }
+
+    /** As {@link #of(StepContext)}; unless {@code streamed}, the run's listeners get no text. */
+    static CallContext of(StepContext step, boolean streamed) {
         return new CallContext() {
             @Override
             public void text(String delta) {
-                step.emit(delta);
+                if (streamed) {
+                    step.emit(delta);
+                }
             }
 
             @Override

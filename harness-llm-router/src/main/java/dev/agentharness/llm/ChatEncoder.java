@@ -86,6 +86,9 @@ final class ChatEncoder {
         } else if (choice.mode() != ToolChoice.Mode.AUTO) {
             body.fields.put("tool_choice", choice.mode() == ToolChoice.Mode.NONE ? "none" : "required");
         }
+        if (choice.mode() == ToolChoice.Mode.REQUIRED && provider.has(Quirk.NO_FORCED_CALL_WHILE_THINKING)) {
+            body.fields.putObject("thinking").put("type", "disabled");
+        }
         body.putIfSet("parallel_tool_calls", settings.parallelToolCalls());
     }
 
@@ -209,7 +212,7 @@ final class ChatEncoder {
                     .set("text", thinking);
             message.parts().forEach(part -> part(content.addObject(), part));
         }
-        if (provider.has(Quirk.REASONING_CONTENT_REQUIRED) && !message.calls().isEmpty()) {
+        if (provider.has(Quirk.REASONING_CONTENT_REQUIRED)) {
             node.put("reasoning_content", "");
         }
         node.setAll(state);

@@ -53,6 +53,11 @@ final class ChatParser implements HttpChatModel.ReplyParser {
         complete = true;
     }
 
+    @Override
+    public boolean isWhole() {
+        return complete && draft.usage != null;
+    }
+
     private boolean chunk(JsonNode chunk, String field) throws IOException {
         JsonNode choice = chunk.path("choices").path(0);
         if (chunk.hasNonNull("error")

@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /**
  * What one router may send to one model. Zero means no limit. A call that would pass a limit goes to the next model, and
- * waits if there is none. Tokens are estimated before a call and corrected after it.
+ * waits if there is none. Tokens are estimated before a call, and any excess is charged after it.
  */
 public record EndpointLimits(int requests, int tokens, Duration period, int concurrentCalls) {
     public static final EndpointLimits NONE = new EndpointLimits(0, 0, Duration.ofMinutes(1), 0);

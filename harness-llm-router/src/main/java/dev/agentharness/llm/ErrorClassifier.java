@@ -43,6 +43,7 @@ final class ErrorClassifier {
                     ANY,
                     "rate_limit_error|rate_limit_exceeded|too_many_requests|RateLimitReached",
                     ModelException.Kind.RETRY),
+            own(status -> status == 404, "that supports? |does not support", ModelException.Kind.FALLBACK),
             endpoint(
                     status -> status == 401
                             || status == 402

@@ -29,6 +29,11 @@ public abstract class HttpChatModel implements ChatModel, AutoCloseable {
             return false;
         }
 
+        /** Whether the reply and its usage have come, so that losing the connection now loses nothing. */
+        default boolean isWhole() {
+            return false;
+        }
+
         /** Completes the draft, or throws if the reply was cut off. */
         void finish() throws IOException;
     }
@@ -75,7 +80,7 @@ public abstract class HttpChatModel implements ChatModel, AutoCloseable {
 
     private static void readStream(Exchange exchange, BodyReader body, ReplyParser parser) throws IOException {
         while (!parser.isOver()) {
-            BodyReader.Event event = body.next();
+            BodyReader.Event event = next(body, parser);
             if (event == null) {
                 return;
             }
@@ -90,6 +95,17 @@ public abstract class HttpChatModel implements ChatModel, AutoCloseable {
             if (!data.isMissingNode() && parser.event(event.name(), data)) {
                 exchange.progress();
             }
+        }
+    }
+
+    private static BodyReader.@Nullable Event next(BodyReader body, ReplyParser parser) throws IOException {
+        try {
+            return body.next();
+        } catch (IOException e) {
+            if (parser.isWhole() && !(e instanceof BodyReader.TooLarge)) {
+                return null;
+            }
+            throw e;
         }
     }
 

@@ -31,8 +31,10 @@ public record Provider(String name, String baseUrl, Set<Quirk> quirks) {
         NO_NAMED_TOOL_CHOICE,
         /** Refuses reasoning that is sent back. */
         NO_REASONING_BACK,
-        /** Needs {@code reasoning_content}, if only an empty one, on every assistant message with calls. */
+        /** Needs {@code reasoning_content}, if only an empty one, on every assistant message. */
         REASONING_CONTENT_REQUIRED,
+        /** Refuses a forced call unless thinking is turned off. */
+        NO_FORCED_CALL_WHILE_THINKING,
         /** Needs a thought signature on calls, so foreign calls get the placeholder that it documents. */
         THOUGHT_SIGNATURE_REQUIRED,
         /** The effort is {@code reasoning.effort}, not {@code reasoning_effort}. */
@@ -53,6 +55,7 @@ public record Provider(String name, String baseUrl, Set<Quirk> quirks) {
             "https://api.deepseek.com",
             Quirk.JSON_OBJECT_ONLY,
             Quirk.REASONING_CONTENT_REQUIRED,
+            Quirk.NO_FORCED_CALL_WHILE_THINKING,
             Quirk.NO_IMAGES,
             Quirk.NO_PDFS);
     public static final Provider QWEN = of(

@@ -74,7 +74,7 @@ final class Race {
                 changed.acquire();
             }
             Lane winner = requireNonNullElse(leader.get(), own);
-            lanes.stream().filter(lane -> lane != winner).forEach(this::retire);
+            lanes.stream().filter(lane -> lane != winner).forEach(lane -> retire(lane, lane == own, others));
             return outcome(winner, own);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -91,9 +91,12 @@ final class Race {
         return leader.get() == lane;
     }
 
-    private void retire(Lane loser) {
+    private void retire(Lane loser, boolean hadHeadStart, List<Station> others) {
         String name = loser.station.model.name();
         Throwable failure = loser.reply.handle((reply, thrown) -> thrown).getNow(null);
+        if (failure instanceof ModelException refusal && !refusal.retryable()) {
+            others.remove(loser.station);
+        }
         if (failure != null) {
             onAttempt.accept(new ModelAttempt(
                     name,
@@ -103,6 +106,9 @@ final class Race {
         }
         ChatReply finished = loser.reply.getNow(null);
         loser.relay.cancel();
+        if (hadHeadStart && finished == null) {
+            loser.station.noteOvertaken();
+        }
         onSpend.accept(finished != null ? finished.spend() : loser.station.chargeCancelled(request, context));
         onAttempt.accept(
                 new ModelAttempt(name, ModelException.Kind.RETRY, "cancelled: it lost the race for the first token"));

@@ -117,17 +117,20 @@ final class RoutedCall {
     /** Nothing could serve at once. Waits for a busy model, and tries one that is down if there is nothing else at all. */
     private ChatReply waitForAny(List<Station> stations) {
         long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(policy.maxWait());
-        boolean allDown = stations.stream().allMatch(Station::isDown);
+
         for (int i = 0; !stations.isEmpty(); i++) {
             Station station = stations.get(i % stations.size());
-            Admission admission = station.admit(request, allDown && last == null);
+            Admission admission = station.admit(
+                    request,
+                    (last == null || tries.containsKey(station))
+                            && stations.stream().allMatch(Station::isDown));
             if (admission == Admission.GRANTED || admission == Admission.LAST_RESORT) {
                 ChatReply reply = attempt(station, admission, List.of());
                 if (reply != null) {
                     return reply;
                 }
                 Duration pause = pauseBeforeRetry(station);
-                if (pause == null || admission == Admission.LAST_RESORT || pause.compareTo(policy.maxWait()) > 0) {
+                if (pause == null || pause.compareTo(policy.maxWait()) > 0) {
                     stations.remove(station);
                 } else {
                     context.pause(pause);

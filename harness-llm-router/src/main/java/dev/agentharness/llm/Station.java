@@ -5,6 +5,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -111,10 +112,20 @@ final class Station {
     private void noteFailure(ModelException failure) {
         failures.increment();
         lastFailure = failure.getMessage();
-        breaker.onError(0, TimeUnit.NANOSECONDS, failure);
+        if (failure.status() == 429 && failure.retryAfter().isPresent()) {
+            // It works, and has said when to come back.
+            breaker.releasePermission();
+        } else {
+            breaker.onError(0, TimeUnit.NANOSECONDS, failure);
+        }
         failure.retryAfter()
                 .ifPresent(asked -> coolUntil =
                         System.nanoTime() + (asked.compareTo(LONGEST_COOLING) < 0 ? asked : LONGEST_COOLING).toNanos());
+    }
+
+    /** A model that hangs never fails while it is hedged, so losing without a token must count against it. */
+    void noteOvertaken() {
+        breaker.onError(0, TimeUnit.NANOSECONDS, new TimeoutException());
     }
 
     /** A call that was cancelled reports no usage, but its prompt is paid for. */

@@ -382,4 +382,33 @@ class ModelRouterTest {
         }
         assertThat(first.requests).hasSize(4);
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {429, 503})
+    void aBurstOfFailuresOnALoneModelIsStillRetried(int status) throws Exception {
+        CountDownLatch burst = new CountDownLatch(8);
+        AtomicInteger calls = new AtomicInteger();
+        first.handler = (request, reply) -> {
+            boolean fails = calls.incrementAndGet() <= 12;
+            burst.countDown();
+            burst.await();
+            reply.send(fails ? status : 200, Wire.says("ok"), "retry-after-ms: 20");
+        };
+
+        assertThat(served(
+                        ModelRouter.builder(Route.of(primary))
+                                .retry(RetryPolicy.of(6, Duration.ofMillis(1)))
+                                .build(),
+                        8))
+                .containsEntry("primary", 8);
+    }
+
+    @Test
+    void aHedgedModelThatHangsIsMarkedDown() {
+        first.handler = (request, reply) -> reply.hang();
+        ModelRouter router = both().hedgeAfter(Duration.ofMillis(10)).build();
+        IntStream.range(0, 12).forEach(i -> router.chat(HI));
+
+        assertThat(router.health().get(0).state()).isEqualTo(EndpointHealth.State.DOWN);
+    }
 }

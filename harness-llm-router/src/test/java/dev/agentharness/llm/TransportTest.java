@@ -22,8 +22,10 @@ import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -207,5 +209,29 @@ class TransportTest {
         assertThat(seen.toString(UTF_8))
                 .contains("Bad key ***", "Redirects are not followed")
                 .doesNotContainIgnoringCase(Wire.KEY);
+    }
+
+    @Test
+    void aWholeReplyIsKeptWhenTheConnectionDropsAfterIt() {
+        server.handler =
+                (request, reply) -> reply.head(200).piece(Wire.CHAT.stream().replace("data: [DONE]\n\n", ""));
+
+        assertThat(Wire.CHAT.model(server).chat("Hi").calls()).isEqualTo(Wire.CALLS);
+    }
+
+    @Test
+    void aRequestIsResentOnceAtMost() {
+        CyclicBarrier together = new CyclicBarrier(4);
+        server.handler = (request, reply) -> reply.send(200, Wire.says("" + together.await()));
+        ChatModel model = Wire.CHAT.model(server);
+        Stream.generate(() -> CompletableFuture.supplyAsync(() -> model.chat("Hi"), task -> new Thread(task).start()))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+        server.requests.clear();
+        server.handler = (request, reply) -> {};
+
+        assertThatThrownBy(() -> model.chat("Hi")).isInstanceOf(ModelException.class);
+        assertThat(server.requests).hasSizeBetween(1, 2);
     }
 }

@@ -6,9 +6,7 @@ import dev.agentharness.core.Flow;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.llm.ChatModel;
-import dev.agentharness.llm.ChatRequest;
 import dev.agentharness.llm.Message;
-import dev.agentharness.llm.ModelRouter;
 import dev.agentharness.llm.ModelSettings;
 import dev.agentharness.llm.Routing;
 import dev.agentharness.llm.ToolChoice;
@@ -21,12 +19,19 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
 /**
- * A model that calls skills until it can answer. Every model turn and every call is a recorded step. Immutable and
- * thread-safe.
+ * A model that uses skills to reach an answer, by a {@link Strategy}. Every model turn and every call is a recorded
+ * step. Immutable and thread-safe.
  *
  * @param <O> the answer: text, or a type that the model fills in
  */
 public final class Agent<O> implements Flow<String, O> {
+    /** What to do with a result whose confidence is under the threshold. The last two apply to reads, and else flag it. */
+    public enum LowConfidence {
+        FLAG,
+        RETRY,
+        FALLBACK
+    }
+
     private final AgentConfig config;
     private final AnswerFormat<O> format;
 
@@ -56,8 +61,17 @@ public final class Agent<O> implements Flow<String, O> {
     }
 
     @Override
-    public O run(String input, RunContext run) {
-        return new ReAct<>(config, format, run).answer(Message.user(requireNonNull(input, "An agent's input is null")));
+    public O run(String input, RunContext run) throws Exception {
+        return AgentRun.execute(config, format, Message.user(requireNonNull(input, "An agent's input is null")), run);
+    }
+
+    /** This agent as a flow that takes a whole message, with its images and PDFs. Its name ends in {@code .messages}. */
+    public Flow<Message, O> messages() {
+        return Flow.of(
+                name() + ".messages",
+                JsonType.of(Message.class),
+                format.type(),
+                (message, run) -> AgentRun.execute(config, format, message, run));
     }
 
     /** A model is required. */
@@ -65,12 +79,20 @@ public final class Agent<O> implements Flow<String, O> {
         private final String name;
         private final List<Skill<?, ?>> skills = new ArrayList<>();
         private final List<SkillRegistry> registries = new ArrayList<>();
+        private final List<Guard> inputGuards = new ArrayList<>();
+        private final List<Guard> outputGuards = new ArrayList<>();
         private String instructions = "";
         private @Nullable ChatModel model;
+        private Strategy strategy = Strategy.react();
         private int maxSteps = 12;
         private ToolChoice firstToolChoice = ToolChoice.AUTO;
         private ModelSettings settings = ModelSettings.NONE;
         private Routing routing = Routing.DEFAULT;
+        private ContextPolicy context = ContextPolicy.defaults();
+        private boolean stallDetection = true;
+        private int withdrawAfter = 3;
+        private double minConfidence = 0.5;
+        private LowConfidence lowConfidence = LowConfidence.FLAG;
 
         private Builder(String name) {
             this.name = name;
@@ -84,7 +106,7 @@ public final class Agent<O> implements Flow<String, O> {
 
         /** A model that is not a router gets one of its own, for retries. */
         public Builder model(ChatModel value) {
-            model = value instanceof ModelRouter ? value : ModelRouter.of(value);
+            model = ModelCalls.routed(value);
             return this;
         }
 
@@ -109,6 +131,12 @@ public final class Agent<O> implements Flow<String, O> {
             return this;
         }
 
+        /** By default {@link Strategy#react()}. */
+        public Builder strategy(Strategy value) {
+            strategy = value;
+            return this;
+        }
+
         /** The most model turns in one run, 12 by default. Past that the run fails with the code {@code TURN_LIMIT}. */
         public Builder maxSteps(int turns) {
             if (turns < 1) {
@@ -126,6 +154,41 @@ public final class Agent<O> implements Flow<String, O> {
 
         public Builder settings(ModelSettings value) {
             settings = value;
+            return this;
+        }
+
+        public Builder context(ContextPolicy value) {
+            context = value;
+            return this;
+        }
+
+        /** On by default: a run that goes round in circles fails with the code {@code STALLED}. */
+        public Builder stallDetection(boolean on) {
+            stallDetection = on;
+            return this;
+        }
+
+        /** After this many turns in a row in which a skill failed, it is withdrawn for the run. By default 3; 0 for never. */
+        public Builder withdrawAfter(int failures) {
+            withdrawAfter = failures;
+            return this;
+        }
+
+        /** By default a result with a confidence under 0.5 is flagged to the model. */
+        public Builder confidence(double threshold, LowConfidence action) {
+            minConfidence = threshold;
+            lowConfidence = action;
+            return this;
+        }
+
+        public Builder inputGuard(Guard guard) {
+            inputGuards.add(guard);
+            return this;
+        }
+
+        /** With an output guard, text is not streamed, since listeners would see it before the guard did. */
+        public Builder outputGuard(Guard guard) {
+            outputGuards.add(guard);
             return this;
         }
 
@@ -157,9 +220,18 @@ public final class Agent<O> implements Flow<String, O> {
                         + (forced == null ? "a skill" : "\"" + forced + "\"") + " first, but has no such skill.");
             }
             List<Message> system = instructions.isEmpty() ? List.of() : List.of(Message.system(instructions));
-            ChatRequest template = ChatRequest.of(system).withSettings(settings).withRouting(routing);
-
-            return new AgentConfig(name, model, template, toolbox, maxSteps, firstToolChoice);
+            return new AgentConfig(
+                    name,
+                    new ModelCalls(model, settings, routing),
+                    system,
+                    toolbox,
+                    strategy,
+                    maxSteps,
+                    firstToolChoice,
+                    context,
+                    new AgentConfig.Care(stallDetection, withdrawAfter, minConfidence, lowConfidence),
+                    List.copyOf(inputGuards),
+                    List.copyOf(outputGuards));
         }
     }
 }

@@ -1,14 +1,22 @@
 package dev.agentharness.loop;
 
-import dev.agentharness.llm.ChatModel;
-import dev.agentharness.llm.ChatRequest;
+import dev.agentharness.llm.Message;
 import dev.agentharness.llm.ToolChoice;
+import java.util.List;
 
-/** An agent's settings. {@code template} holds the system prompt, which is encoded once for all runs. */
+/** An agent's settings. {@code system} holds its system prompt, which is encoded once for all runs. */
 record AgentConfig(
         String name,
-        ChatModel model,
-        ChatRequest template,
+        ModelCalls models,
+        List<Message> system,
         Toolbox toolbox,
+        Strategy strategy,
         int maxSteps,
-        ToolChoice firstToolChoice) {}
+        ToolChoice firstToolChoice,
+        ContextPolicy context,
+        Care care,
+        List<Guard> inputGuards,
+        List<Guard> outputGuards) {
+    /** What to do about calls that get nowhere. */
+    record Care(boolean stallDetection, int withdrawAfter, double minConfidence, Agent.LowConfidence lowConfidence) {}
+}

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /** How an answer's type is put to a model, and how the model's text becomes that type. */
@@ -31,6 +32,17 @@ final class AnswerFormat<O> {
                 : wrapped ? JsonSchema.objectOf(Map.of(WRAPPER, type.schema()), List.of(WRAPPER)) : type.schema();
     }
 
+    private AnswerFormat(JsonType<O> type, JsonSchema schema) {
+        this.type = type;
+        this.schema = schema;
+        this.wrapped = false;
+    }
+
+    /** For an object that has a schema and no type. */
+    static AnswerFormat<JsonNode> of(JsonSchema schema) {
+        return new AnswerFormat<>(JsonType.of(JsonNode.class), schema);
+    }
+
     JsonType<O> type() {
         return type;
     }
@@ -46,8 +58,11 @@ final class AnswerFormat<O> {
             return type.fromTree(JsonNodeFactory.instance.stringNode(text));
         }
         String json = bare(text);
-        return type.parse(
-                wrapped ? schema.conform(Json.parse(json)).path(WRAPPER).toString() : json);
+        if (wrapped || type.javaType().hasRawClass(JsonNode.class)) {
+            JsonNode conformed = schema.conform(Json.parse(json));
+            return type.parse((wrapped ? conformed.path(WRAPPER) : conformed).toString());
+        }
+        return type.parse(json);
     }
 
     /** Without the reasoning and the code fence that models add when no server holds them to the schema. */

@@ -249,14 +249,14 @@ class AgentTest {
             old.result();
             registry.remove("look_up");
             registry.add(Skill.of(
-                    SkillSpec.of("other", "Other", Effect.READ_ONLY), Find.class, String.class, (in, context) -> ""));
+                    SkillSpec.of("look_up", "Other", Effect.READ_ONLY), Find.class, String.class, (in, context) -> ""));
             runtime.run(agent, "Second").output();
             runtime.answer(runtime.pending(RunFilter.all()).items().get(0).id(), Approval.approve(), "boss");
 
             assertThat(old.result().output()).isEqualTo("Old.");
             assertThat(model.requests())
-                    .extracting(request -> request.tools().toString())
-                    .containsExactly("[look_up]", "[other]", "[look_up]");
+                    .extracting(request -> request.tools().get(0).description())
+                    .containsExactly("Finds an account", "Other", "Finds an account");
             assertThat(calls).hasSize(1);
         }
     }

@@ -1,5 +1,6 @@
 package dev.agentharness.skills;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,11 +8,14 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
 import dev.agentharness.core.StepContext;
+import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.json.Sensitive;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -25,32 +29,71 @@ import tools.jackson.databind.node.JsonNodeFactory;
  * same answer whatever the rules are by then.
  *
  * @param recorded the arguments as the journal has them
- * @param reader gives the valid input, or throws {@link InvalidValueException}
+ * @param source the arguments as they were given
  */
-record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object recorded, Supplier<I> reader) {
+record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object recorded, Source<I> source) {
+    /** Each gives the input or throws: the first as today's rules demand, the second for a call that is past them. */
+    private record Source<I>(Supplier<I> checked, Supplier<I> unchecked) {}
+
     private static final JsonType<SkillResult<JsonNode>> RESULT = JsonType.of(new TypeReference<>() {});
 
     /** These say that the call must not be made, rather than that this skill could not make it. */
-    private static final Set<String> NO_FALLBACK =
-            Set.of(SkillResult.FORBIDDEN, SkillResult.INVALID_ARGUMENTS, SkillResult.NOT_APPROVED);
+    private static final Set<String> NO_FALLBACK = Set.of(
+            SkillResult.UNKNOWN_SKILL, SkillResult.FORBIDDEN, SkillResult.INVALID_ARGUMENTS, SkillResult.NOT_APPROVED);
 
     static <I, O> GuardedCall<I, O> withInput(RunContext run, String name, Skill<I, O> skill, I input) {
+        JsonNode plain = skill.inputType().toTree(requireNonNull(input, "input"));
+        JsonNode masked;
+        try {
+            masked = skill.masked(input);
+        } catch (HarnessException invalid) {
+            masked = Json.tree(Sensitive.MASK);
+        }
         // The input itself, where it has no secret, since then a field added to its type strands no run.
-        JsonNode masked = skill.inputType().masked().toTree(requireNonNull(input, "input"));
         return new GuardedCall<>(
                 run,
                 name,
                 skill,
-                masked.equals(skill.inputType().toTree(input)) ? input : masked,
-                () -> skill.validate(input));
+                masked.equals(plain) ? input : masked,
+                new Source<>(() -> check(skill, input, plain.toString()), () -> input));
     }
 
     static <I, O> GuardedCall<I, O> withText(RunContext run, String name, Skill<I, O> skill, String arguments) {
-        return new GuardedCall<>(run, name, skill, recorded(arguments), () -> parse(skill, arguments));
+        return new GuardedCall<>(run, name, skill, recorded(arguments), textSource(skill, arguments));
     }
 
-    private static <I> I parse(Skill<I, ?> skill, String arguments) {
-        return skill.validate(skill.inputType().parse(arguments));
+    private static <I> Source<I> textSource(Skill<I, ?> skill, String arguments) {
+        return new Source<>(
+                () -> check(skill, skill.inputType().parse(arguments), arguments),
+                () -> skill.inputType().decode(arguments.getBytes(UTF_8)));
+    }
+
+    private static <I> I check(Skill<I, ?> skill, I input, String json) {
+        if (skill.spec().effect() != Effect.READ_ONLY && json.contains('"' + Sensitive.MASK + '"')) {
+            throw new InvalidValueException(
+                    List.of(Sensitive.MASK + " stands for a hidden value, and cannot be written in its place"));
+        }
+        return skill.validate(input);
+    }
+
+    /** What a call that has begun was given may not pass any more, such as a date that was then in the future. */
+    private static <I> I read(Source<I> source, boolean begun) {
+        try {
+            return source.checked().get();
+        } catch (InvalidValueException invalid) {
+            if (!begun) {
+                throw invalid;
+            }
+            try {
+                return Optional.ofNullable(source.unchecked().get()).orElseThrow(() -> invalid);
+            } catch (HarnessException unreadable) {
+                throw invalid;
+            }
+        }
+    }
+
+    static boolean hasBegun(RunContext run, String name) {
+        return run.isRecorded(name) || run.isRecorded(name + ".approval");
     }
 
     static Object recorded(String arguments) {
@@ -78,22 +121,27 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
 
     static void tellRefused(
             Skill<?, ?> skill, Supplier<JsonNode> arguments, StepContext step, SkillResult<JsonNode> refusal) {
+        // What is wrong with an argument may quote it, and it may be a secret.
+        SkillResult<JsonNode> told = SkillResult.INVALID_ARGUMENTS.equals(refusal.errorCode())
+                ? SkillResult.failure(skill.spec(), SkillResult.INVALID_ARGUMENTS, "The arguments were invalid.")
+                : refusal;
         skill.interceptors()
-                .forEach(interceptor -> interceptor.refused(new SkillCall(skill.spec(), arguments, step), refusal));
+                .forEach(interceptor -> interceptor.refused(new SkillCall(skill.spec(), arguments, step), told));
     }
 
     SkillResult<JsonNode> make() {
-        if (!skill.spec().allows(run.caller())) {
+        boolean begun = hasBegun(run, name);
+        if (!begun && !skill.spec().allows(run.caller())) {
             return refuse(null, forbidden(skill.spec()));
         }
         I input;
         try {
-            input = reader.get();
+            input = read(source, begun);
         } catch (InvalidValueException e) {
             return refuse(null, SkillResult.invalidArguments(skill.spec(), e));
         }
         // Whether to ask was decided when the call was first reached, and the rule may have changed since.
-        boolean ask = run.isRecorded(approvalName(1)) || (skill.needsApproval(input) && !run.isRecorded(name));
+        boolean ask = run.isRecorded(approvalName(1)) || (!begun && skill.needsApproval(input));
         return ask ? askAndMake(input) : make(input, recorded);
     }
 
@@ -119,7 +167,9 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
             }
             I edited;
             try {
-                edited = parse(skill, String.valueOf(approval.arguments()));
+                edited = read(
+                        textSource(skill, String.valueOf(approval.arguments())),
+                        run.isRecorded(name) && !run.isRecorded(approvalName(round + 1)));
             } catch (InvalidValueException e) {
                 problem = "The edited arguments are invalid: " + e.getMessage();
                 continue;
@@ -159,7 +209,9 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
         }
         SkillResult<JsonNode> result = record(
                 spec.timeout() == null ? step : step.timeout(spec.timeout()),
-                context -> new Interception<>(skill, input, context).run());
+                context -> spec.allows(context.caller())
+                        ? new Interception<>(skill, input, context).run()
+                        : forbidden(spec));
         Skill<I, O> fallback = result.success() || NO_FALLBACK.contains(result.errorCode())
                 ? null
                 : skill.fallback().orElse(null);

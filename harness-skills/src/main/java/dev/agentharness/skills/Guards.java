@@ -1,6 +1,8 @@
 package dev.agentharness.skills;
 
 import dev.agentharness.core.StepContext;
+import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.StepFailedException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -10,6 +12,7 @@ import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -72,6 +75,7 @@ public final class Guards {
                         .minimumNumberOfCalls(10)
                         .waitDurationInOpenState(Duration.ofSeconds(30))
                         .permittedNumberOfCallsInHalfOpenState(1)
+                        .maxWaitDurationInHalfOpenState(Duration.ofMinutes(1))
                         .slowCallDurationThreshold(Duration.ofDays(1))
                         .build()));
     }
@@ -81,14 +85,32 @@ public final class Guards {
             if (!breaker.tryAcquirePermission()) {
                 return call.refuse(SkillResult.CIRCUIT_OPEN, "The skill has been failing, and was not called.");
             }
-            SkillResult<JsonNode> result = next.get();
-            if (result.cause() == null) {
-                breaker.onSuccess(result.duration().toNanos(), TimeUnit.NANOSECONDS);
-            } else {
-                breaker.onError(result.duration().toNanos(), TimeUnit.NANOSECONDS, result.cause());
-            }
-            return result;
+            return observed(call, next, result -> {
+                if (result.cause() == null) {
+                    breaker.onSuccess(result.duration().toNanos(), TimeUnit.NANOSECONDS);
+                } else {
+                    breaker.onError(result.duration().toNanos(), TimeUnit.NANOSECONDS, result.cause());
+                }
+            });
         };
+    }
+
+    /** Tells the observer once: of the result, or of the timeout of a read that is stuck where no interrupt reaches. */
+    private static SkillResult<JsonNode> observed(
+            SkillCall call, Supplier<SkillResult<JsonNode>> next, Consumer<SkillResult<JsonNode>> observer) {
+        AtomicBoolean told = new AtomicBoolean();
+        Consumer<SkillResult<JsonNode>> once = result -> {
+            if (!told.getAndSet(true)) {
+                observer.accept(result);
+            }
+        };
+        call.step()
+                .onCancel(() -> once.accept(SkillResult.unexpected(
+                        call.spec(),
+                        new HarnessException(StepFailedException.TIMEOUT, "The call timed out, or was cancelled."))));
+        SkillResult<JsonNode> result = next.get();
+        once.accept(result);
+        return result;
     }
 
     /** Reports every attempt, and every call that was turned away. A sink that throws is logged, and changes no outcome. */
@@ -96,9 +118,7 @@ public final class Guards {
         return new SkillInterceptor() {
             @Override
             public SkillResult<JsonNode> around(SkillCall call, Supplier<SkillResult<JsonNode>> next) {
-                SkillResult<JsonNode> result = next.get();
-                refused(call, result);
-                return result;
+                return observed(call, next, result -> refused(call, result));
             }
 
             @Override

@@ -6,6 +6,7 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.RefusedException;
+import dev.agentharness.core.error.StepFailedException;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,13 @@ final class Interception<I, O> {
         if (earlier != null && step.effect() != Effect.READ_ONLY) {
             // Retrying a write is for its step to decide.
             return earlier;
+        }
+        if (step.isCancelled() && !skill.interceptors().isEmpty()) {
+            // It may have waited in a guard for long.
+            return SkillResult.failure(
+                    skill.spec(),
+                    StepFailedException.NOT_DONE,
+                    "The call was cancelled, or its time was up, before it began.");
         }
         started = true;
         SkillResult<JsonNode> result = asJson(skill, skill.execute(input, SkillContext.of(step)));

@@ -25,7 +25,7 @@ public final class SkillCaller {
     public static SkillResult<JsonNode> call(
             RunContext run, String name, SkillRegistry registry, String skillName, String arguments) {
         Skill<?, ?> skill = registry.find(skillName).orElse(null);
-        if (skill != null && skill.spec().allows(run.caller())) {
+        if (skill != null && (skill.spec().allows(run.caller()) || GuardedCall.hasBegun(run, name))) {
             return GuardedCall.withText(run, name, skill, arguments).make();
         }
         // A skill that the caller may not use looks like one that does not exist.

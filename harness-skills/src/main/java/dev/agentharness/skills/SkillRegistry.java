@@ -28,6 +28,8 @@ public final class SkillRegistry {
     /** Kept for the runs that began with them. */
     private final Map<String, Skill<?, ?>> removed = new ConcurrentHashMap<>();
 
+    private final Map<String, Integer> replacements = new ConcurrentHashMap<>();
+
     private volatile Map<String, Skill<?, ?>> skills = Map.of();
 
     SkillRegistry(Collection<? extends Skill<?, ?>> members, List<Finding> report) {
@@ -94,6 +96,7 @@ public final class SkillRegistry {
         Skill<?, ?> skill = next.remove(name);
         if (skill != null) {
             removed.put(id(skill), skill);
+            replacements.merge(name, 1, Integer::sum);
             skills = next;
         }
         return skill != null;
@@ -138,21 +141,25 @@ public final class SkillRegistry {
         if (run.isReplaying() && !run.isRecorded(name)) {
             return skills();
         }
-        String[] ids = run.step(
-                Step.of(name, Effect.READ_ONLY, String[].class).label("skills"),
-                step -> skills().stream().map(SkillRegistry::id).toArray(String[]::new));
+        String[] ids = run.step(Step.of(name, Effect.READ_ONLY, String[].class).label("skills"), step -> ids());
         return Stream.of(ids).flatMap(id -> resolve(id).stream()).toList();
     }
 
     /** The same version if this process has it, and else today's. */
-    private Optional<Skill<?, ?>> resolve(String id) {
+    private synchronized Optional<Skill<?, ?>> resolve(String id) {
         Optional<Skill<?, ?>> current = find(id.substring(0, id.indexOf(' ')));
         return current.filter(skill -> id(skill).equals(id))
                 .or(() -> Optional.ofNullable(removed.get(id)))
                 .or(() -> current);
     }
 
-    private static String id(Skill<?, ?> skill) {
-        return skill.spec().name() + " " + skill.spec().version();
+    private synchronized String[] ids() {
+        return skills.values().stream().map(this::id).toArray(String[]::new);
+    }
+
+    /** A skill that replaces another need not have another version. */
+    private String id(Skill<?, ?> skill) {
+        return skill.spec().name() + " " + skill.spec().version() + " "
+                + replacements.getOrDefault(skill.spec().name(), 0);
     }
 }

@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.agentharness.core.Caller;
 import dev.agentharness.core.Effect;
+import dev.agentharness.core.Flow;
+import dev.agentharness.core.HarnessRuntime;
+import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.error.RefusedException;
+import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.Sensitive;
 import jakarta.validation.constraints.Max;
@@ -128,6 +132,34 @@ class KindsOfSkillTest {
             assertThatThrownBy(() -> call(skill, "{\"a\":1}")).hasMessageContaining("Schema cannot be used");
             listener.setSoTimeout(50);
             assertThatThrownBy(listener::accept).isInstanceOf(SocketTimeoutException.class);
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aMethodsSensitiveParameterStaysOutOfTheJournal() {
+        Skill<JsonNode, Object> find =
+                (Skill<JsonNode, Object>) Skill.ofMethods(new Directory()).get(0);
+        try (HarnessRuntime runtime = HarnessRuntime.inMemory()) {
+            runtime.run(
+                            Flow.of(
+                                    "f",
+                                    String.class,
+                                    Object.class,
+                                    (in, run) -> SkillCaller.call(
+                                                    run,
+                                                    "c",
+                                                    find,
+                                                    Json.object()
+                                                            .put("name", "bo")
+                                                            .put("token", "hunter2"))
+                                            .orThrow()),
+                            "",
+                            RunOptions.id("r").caller(Caller.of("", "ann", "it")))
+                    .output();
+
+            assertThat(runtime.handle("r").history().get(1).arguments())
+                    .hasToString("{\"name\":\"bo\",\"token\":\"[REDACTED]\"}");
         }
     }
 }

@@ -17,6 +17,7 @@ import dev.agentharness.core.RunResult;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.Spend;
 import dev.agentharness.core.error.RefusedException;
+import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.json.Sensitive;
 import dev.agentharness.core.store.RunStore;
 import io.github.resilience4j.bulkhead.Bulkhead;
@@ -30,6 +31,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -37,6 +39,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
 
 class PipelineTest {
     record Pay(@Positive int amount, @Sensitive String card) {}
@@ -338,5 +341,58 @@ class PipelineTest {
 
             assertThat(run.result().output()).isEqualTo("ann");
         }
+    }
+
+    record Booking(@jakarta.validation.constraints.Future Instant at) {}
+
+    @Test
+    void aCallThatHasBegunIsNotStrandedByInputThatHasGoneStale() throws InterruptedException {
+        Skill<Booking, String> book = Skill.of(
+                SkillSpec.of("book", "Books", Effect.AT_MOST_ONCE).withApproval(),
+                Booking.class,
+                String.class,
+                (in, context) -> "booked");
+        JsonType.of(Booking.class).validate(new Booking(Instant.now().plusSeconds(60)));
+        Instant soon = Instant.now().plusMillis(700);
+        RunHandle<String> run = runtime.start(
+                Flow.of(
+                        "f",
+                        Instant.class,
+                        String.class,
+                        (at, context) -> SkillCaller.call(context, "c", book, new Booking(at))
+                                .errorCode()),
+                soon);
+        run.result();
+        Thread.sleep(Math.max(0, Duration.between(Instant.now(), soon).toMillis()) + 20);
+        runtime.pending(RunFilter.all()).forEach(request -> runtime.answer(request.id(), Approval.approve(), "boss"));
+
+        assertThat(run.result().output()).isEqualTo(SkillResult.INVALID_ARGUMENTS);
+    }
+
+    @Test
+    void aMaskIsNeverWrittenInPlaceOfItsValue() {
+        Skill<Pay, Paid> guarded = pay(Effect.AT_MOST_ONCE).withSpec(SkillSpec::withApproval);
+        call(guarded, ID);
+        runtime.answer(request().id(), Approval.edit(request().arguments().get("arguments")), "boss");
+        call(guarded, ID);
+
+        assertThat(request().arguments().get("problem").asString()).contains("hidden value");
+        assertThat(paid).isEmpty();
+    }
+
+    @Test
+    void aStuckReadIsAuditedAndAWriteThatWaitedPastACancelDoesNotBegin() {
+        CompletableFuture<SkillResult<JsonNode>> stuck = new CompletableFuture<>();
+        call(pay(Effect.READ_ONLY)
+                .with(Guards.audit(audit::add), (call, next) -> stuck.join())
+                .withSpec(spec -> spec.withTimeout(Duration.ofMillis(300)).withRetry(RetryPolicy.none())));
+        stuck.complete(null);
+        assertThat(audit).extracting(event -> event.result().errorCode()).containsExactly("TIMEOUT");
+
+        SkillInterceptor cancelledMeanwhile =
+                (call, next) -> runtime.handle("r").cancel() ? next.get() : null;
+        assertThat(call(pay(Effect.AT_MOST_ONCE).with(cancelledMeanwhile), ID).status())
+                .isEqualTo(RunStatus.CANCELLED);
+        assertThat(paid).isEmpty();
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.HarnessRuntime;
+import dev.agentharness.core.RunOptions;
+import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.loop.Agent;
@@ -21,11 +23,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** Replays real tool-using conversations over HTTP, one run for each user turn. */
+/** Replays real tool-using conversations over HTTP, one run for each user turn, each with the whole history. */
 @Tag("corpus")
 class ConversationsIT {
     @TempDir
@@ -40,10 +43,23 @@ class ConversationsIT {
         assertThat(conversations).hasSize(30);
         return conversations.stream()
                 .map(conversation ->
-                        DynamicTest.dynamicTest(conversation.get("id").asString(), () -> replay(conversation)));
+                        DynamicTest.dynamicTest(conversation.get("id").asString(), () -> replay(conversation, false)));
     }
 
-    private void replay(JsonNode conversation) throws IOException {
+    @Test
+    void stallDetectionStopsTheOneConversationThatGoesRoundInCircles() throws IOException {
+        List<String> stalled = new ArrayList<>();
+        for (String line : Files.readAllLines(Setting.path("corpus").resolve("trajectories/conversations.jsonl"))) {
+            try {
+                replay(Json.parse(line), true);
+            } catch (HarnessException e) {
+                stalled.add(Json.parse(line).get("id").asString() + " " + e.code());
+            }
+        }
+        assertThat(stalled).containsExactly("airline-9-trial-2 STALLED");
+    }
+
+    private void replay(JsonNode conversation, boolean stallDetection) throws IOException {
         List<JsonNode> messages = new ArrayList<>(conversation.get("messages").values());
         if (messages.get(messages.size() - 1).path("content").asString("").contains("###STOP###")) {
             messages.remove(messages.size() - 1);
@@ -62,28 +78,29 @@ class ConversationsIT {
             Agent.Builder builder = Agent.builder("airline")
                     .instructions(messages.get(0).get("content").asString())
                     .model(server.model().build())
-                    .maxSteps(30);
+                    .maxSteps(30)
+                    .stallDetection(stallDetection)
+                    .withdrawAfter(0);
             conversation.get("tools").forEach(tool -> builder.skills(skill(tool.get("function"), results)));
             Agent<String> agent = builder.build();
 
-            int user = 0;
             String answer = null;
             Iterator<JsonNode> sent = null;
             for (int i = 1; i < messages.size(); i++) {
                 JsonNode message = messages.get(i);
                 if (role(message).equals("user")) {
-                    user = i;
+
                     requests.clear();
-                    answer = runtime.run(agent, message.get("content").asString())
+                    answer = runtime.run(
+                                    agent,
+                                    message.get("content").asString(),
+                                    RunOptions.id("turn-" + i).conversation("chat"))
                             .output();
                     sent = requests.iterator();
                 } else if (role(message).equals("assistant")) {
                     JsonNode request = sent.next();
                     assertThat(request.get("tools")).isEqualTo(conversation.get("tools"));
-                    assertSame(
-                            request.get("messages"),
-                            Stream.concat(Stream.of(messages.get(0)), messages.subList(user, i).stream())
-                                    .toList());
+                    assertSame(request.get("messages"), messages.subList(0, i));
                     if (!message.hasNonNull("tool_calls")) {
                         assertThat(answer).isEqualTo(message.get("content").asString());
                         assertThat(sent).isExhausted();

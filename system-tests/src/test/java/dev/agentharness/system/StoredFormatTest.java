@@ -134,6 +134,7 @@ class StoredFormatTest {
                     new Case(id, List.of()),
                     RunOptions.id(id)
                             .caller(Caller.of("acme", "ann", "admin"))
+                            .conversation("chat-" + id)
                             .bounds(Bounds.defaults().withTurns(id.equals("bounded") ? 1 : 9))));
         }
         try (HarnessRuntime runtime = HarnessRuntime.open(file)) {
@@ -149,6 +150,7 @@ class StoredFormatTest {
         Stores stores = Stores.at(kind == Stores.Kind.SQLITE ? file.toString() : copyToPostgres(file));
         try (HarnessRuntime runtime =
                 stores.runtime().flows(graph("now")).clock(TestClock.skipping()).build()) {
+            assertThat(runtime.conversation("acme", "chat-completed")).hasSize(1);
             reply(runtime, "asking", "now");
             reply(runtime, "unknown", "by hand");
             runtime.handle("acme", "failed").resume().result();
@@ -181,7 +183,7 @@ class StoredFormatTest {
                 Connection to = DriverManager.getConnection(url);
                 Statement ddl = to.createStatement()) {
             ddl.execute(RunStore.postgresMigrations().get(0));
-            for (String table : List.of("runs", "entries", "inbox", "requests", "snapshots")) {
+            for (String table : List.of("runs", "entries", "inbox", "requests", "snapshots", "turns")) {
                 copy(from, to, "harness_" + table);
             }
         }

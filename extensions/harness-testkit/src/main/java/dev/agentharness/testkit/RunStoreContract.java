@@ -1,5 +1,6 @@
 package dev.agentharness.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -122,7 +124,8 @@ public abstract class RunStoreContract {
         StoredRun parked = get("a");
 
         assertEquals(
-                new StoredRun("a", "", "id-a", "flow", "WAITING", null, parked.epoch(), 5_000L, false, 2, 0, 0, NOW, 2),
+                new StoredRun(
+                        "a", "", "id-a", "flow", "WAITING", null, parked.epoch(), 5_000L, false, 2, 0, 0, NOW, 2, null),
                 parked);
         assertFalse(commit(Commit.of("a", run.epoch(), 0, List.of(entry(3)))));
         assertEquals(List.of(), store.claimDue(Set.of("flow"), 4_999, 9, owner));
@@ -252,6 +255,41 @@ public abstract class RunStoreContract {
         assertEquals(
                 List.of(request("c1", "c", 1)),
                 store.requests(new RunQuery("t1", null, null, null, null, null, 1), "", 0));
+    }
+
+    @Test
+    final void aConversationHasOneOpenRunAndKeepsTheTurnsThatRunsAppendAsTheyFinish() {
+        BiFunction<String, String, Boolean> begin = (uid, tenant) -> commit(new Commit(
+                uid,
+                1,
+                0,
+                StoredRun.created(uid, tenant, uid, "flow", owner, NOW).inConversation("chat"),
+                List.of(entry(1)),
+                List.of(),
+                List.of(),
+                List.of(),
+                null));
+        for (String uid : List.of("a", "b")) {
+            assertTrue(begin.apply(uid, "t"));
+            assertFalse(begin.apply("rival", "t"));
+            assertEquals(store.get(uid), store.openRun("t", "chat"));
+            assertTrue(commit(change(
+                    get(uid),
+                    2,
+                    List.of(),
+                    new Commit.Release("COMPLETED", null, true, new Commit.Turn("t", "chat", uid.getBytes(UTF_8))))));
+        }
+        store.delete(List.of("a"));
+
+        assertEquals(
+                List.of("a", "b"),
+                store.turns("t", "chat").stream()
+                        .map(turn -> new String(turn, UTF_8))
+                        .toList());
+        assertEquals(List.of(), store.turns("other", "chat"));
+        assertEquals(Optional.empty(), store.openRun("t", "chat"));
+        store.deleteTurns("t", "chat");
+        assertEquals(List.of(), store.turns("t", "chat"));
     }
 
     /** Four threads, each with a store of its own, start together. */

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * An atomic change to one run. It is refused unless the run is in {@code epoch} and its inbox holds no more than
  * {@code mailSeen} messages, so that an owner can neither park nor start a write without having seen a cancel.
  *
- * @param created the run to create first, if any; the commit is refused if its tenant already has that id
+ * @param created the run to create first, if any; the commit is refused if its tenant already has that id, or an
+ *     unfinished run in that conversation
  * @param entries at least one, continuing the journal's numbering
  * @param opened requests to open
  * @param closed ids of requests to close afterwards, if they are open
@@ -30,7 +31,18 @@ public record Commit(
      *
      * @param finished whether the run is over for good, which also removes its requests and snapshots
      */
-    public record Release(String status, @Nullable Long dueAt, boolean finished) {}
+    public record Release(
+            String status,
+            @Nullable Long dueAt,
+            boolean finished,
+            @Nullable Turn turn) {
+        public Release(String status, @Nullable Long dueAt, boolean finished) {
+            this(status, dueAt, finished, null);
+        }
+    }
+
+    /** What a finishing run appends to its conversation. It outlives the run. */
+    public record Turn(String tenant, String conversation, byte[] payload) {}
 
     public static Commit of(String uid, long epoch, int mailSeen, List<Entry> entries) {
         return new Commit(uid, epoch, mailSeen, null, entries, List.of(), List.of(), List.of(), null);

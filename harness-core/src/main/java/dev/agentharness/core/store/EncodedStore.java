@@ -2,6 +2,7 @@ package dev.agentharness.core.store;
 
 import java.util.List;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Passes payloads through a codec on their way to and from another store. */
 final class EncodedStore extends ForwardingStore {
@@ -24,7 +25,7 @@ final class EncodedStore extends ForwardingStore {
                         c.opened(),
                         c.closed(),
                         snapshots(c.uid(), c.snapshots(), codec::encode),
-                        c.release()))
+                        release(c.release())))
                 .toList());
     }
 
@@ -77,5 +78,27 @@ final class EncodedStore extends ForwardingStore {
         return snapshots.stream()
                 .map(s -> new Snapshot(s.path(), change.apply(s.data(), uid + " snapshot " + s.path())))
                 .toList();
+    }
+
+    @Override
+    public List<byte[]> turns(String tenant, String conversation) {
+        return super.turns(tenant, conversation).stream()
+                .map(stored -> codec.decode(stored, tenant + "\n" + conversation))
+                .toList();
+    }
+
+    private Commit.@Nullable Release release(Commit.@Nullable Release release) {
+        Commit.Turn turn = release == null ? null : release.turn();
+        if (release == null || turn == null) {
+            return release;
+        }
+        return new Commit.Release(
+                release.status(),
+                release.dueAt(),
+                release.finished(),
+                new Commit.Turn(
+                        turn.tenant(),
+                        turn.conversation(),
+                        codec.encode(turn.payload(), turn.tenant() + "\n" + turn.conversation())));
     }
 }

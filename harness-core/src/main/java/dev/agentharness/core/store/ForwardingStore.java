@@ -121,4 +121,19 @@ public abstract class ForwardingStore implements RunStore {
     public void close() {
         store.close();
     }
+
+    @Override
+    public Optional<StoredRun> openRun(String tenant, String conversation) {
+        return store.openRun(tenant, conversation);
+    }
+
+    @Override
+    public List<byte[]> turns(String tenant, String conversation) {
+        return store.turns(tenant, conversation);
+    }
+
+    @Override
+    public void deleteTurns(String tenant, String conversation) {
+        store.deleteTurns(tenant, conversation);
+    }
 }

@@ -60,13 +60,16 @@ final class MemoryStore implements RunStore {
                     inbox.size(),
                     mailRead,
                     created.createdAt(),
-                    updatedAt);
+                    updatedAt,
+                    created.conversation());
         }
     }
 
     private final Map<String, Run> byUid = new HashMap<>();
     private final Map<Name, Run> byName = new HashMap<>();
     private final Map<String, Run> byRequest = new HashMap<>();
+    private final Map<Name, Run> openTurns = new HashMap<>();
+    private final Map<Name, List<byte[]>> turns = new HashMap<>();
     private final Set<Run> owned = new HashSet<>();
     private final NavigableSet<Run> due = new TreeSet<>(
             Comparator.comparingLong((Run run) -> requireNonNull(run.dueAt)).thenComparing(run -> run.created.uid()));
@@ -139,6 +142,12 @@ final class MemoryStore implements RunStore {
                 run.requests.keySet().forEach(byRequest::remove);
                 run.requests.clear();
                 run.snapshots.clear();
+                leaveConversation(run);
+            }
+            Commit.Turn turn = release.turn();
+            if (turn != null) {
+                turns.computeIfAbsent(new Name(turn.tenant(), turn.conversation()), name -> new ArrayList<>())
+                        .add(turn.payload());
             }
         }
         return true;
@@ -146,10 +155,20 @@ final class MemoryStore implements RunStore {
 
     private void create(StoredRun row) {
         Run run = new Run(row);
-        if (byName.putIfAbsent(new Name(row.tenant(), row.id()), run) == null) {
+        Name conversation = row.conversation() == null ? null : new Name(row.tenant(), row.conversation());
+        if (!openTurns.containsKey(conversation) && byName.putIfAbsent(new Name(row.tenant(), row.id()), run) == null) {
+            if (conversation != null) {
+                openTurns.put(conversation, run);
+            }
             byUid.put(row.uid(), run);
             handOver(run, row.owner(), row.dueAt());
             run.epoch = row.epoch();
+        }
+    }
+
+    private void leaveConversation(Run run) {
+        if (run.created.conversation() != null) {
+            openTurns.remove(new Name(run.created.tenant(), run.created.conversation()), run);
         }
     }
 
@@ -307,6 +326,7 @@ final class MemoryStore implements RunStore {
             if (run != null && run.owner == null) {
                 unindex(run);
                 byUid.remove(uid);
+                leaveConversation(run);
                 byName.remove(new Name(run.created.tenant(), run.created.id()));
                 run.requests.keySet().forEach(byRequest::remove);
                 deleted++;
@@ -322,4 +342,20 @@ final class MemoryStore implements RunStore {
     /** Keeps the runs, for the next runtime that is given this store. */
     @Override
     public void close() {}
+
+    @Override
+    public synchronized Optional<StoredRun> openRun(String tenant, String conversation) {
+        return Optional.ofNullable(openTurns.get(new Name(tenant, conversation)))
+                .map(Run::row);
+    }
+
+    @Override
+    public synchronized List<byte[]> turns(String tenant, String conversation) {
+        return List.copyOf(turns.getOrDefault(new Name(tenant, conversation), List.of()));
+    }
+
+    @Override
+    public synchronized void deleteTurns(String tenant, String conversation) {
+        turns.remove(new Name(tenant, conversation));
+    }
 }

@@ -106,6 +106,14 @@ public interface RunStore extends AutoCloseable {
     /** Open requests of matching runs, in ascending order of uid and sequence, starting after that position. */
     List<StoredRequest> requests(RunQuery query, String afterUid, long afterSequence);
 
+    /** The conversation's unfinished run. */
+    Optional<StoredRun> openRun(String tenant, String conversation);
+
+    /** The payloads of a conversation's turns, in order. */
+    List<byte[]> turns(String tenant, String conversation);
+
+    void deleteTurns(String tenant, String conversation);
+
     /** Deletes those of the runs that have no owner, with all that belongs to them. Returns how many. */
     int delete(List<String> uids);
 

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes a group of commits with one batch for each kind of row. */
 final class SqlCommits {
     private static final String CREATE = """
-            INSERT INTO harness_runs (uid, tenant, id, flow, status, owner, epoch, due_at, created_at, updated_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
+            INSERT INTO harness_runs (uid, tenant, id, flow, status, owner, epoch, due_at, created_at, updated_at, conversation)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""";
     private static final String RELEASE = """
             UPDATE harness_runs SET owner = NULL, epoch = epoch + 1, status = ?, due_at = ?, finished = ?,
               rest_seq = ?, updated_at = ?, mail_read = mail
@@ -21,6 +21,9 @@ final class SqlCommits {
             SELECT uid, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ? AND epoch = ? AND mail <= ?""";
     private static final String OPEN =
             "INSERT INTO harness_requests (id, run, seq, target, expires_at) VALUES (?, ?, ?, ?, ?)";
+    private static final String TURN = """
+            INSERT INTO harness_turns (tenant, conversation, number, payload)
+            SELECT ?, ?, coalesce(max(number), 0) + 1, ? FROM harness_turns WHERE tenant = ? AND conversation = ?""";
     private static final String SNAPSHOT = """
             INSERT INTO harness_snapshots (run, path_hash, path, data) VALUES (?, ?, ?, ?)
             ON CONFLICT (run, path_hash) DO UPDATE SET data = excluded.data""";
@@ -86,7 +89,8 @@ final class SqlCommits {
                                 r.epoch(),
                                 r.dueAt(),
                                 r.createdAt(),
-                                r.updatedAt()))
+                                r.updatedAt(),
+                                r.conversation()))
                         .toList());
     }
 
@@ -156,6 +160,16 @@ final class SqlCommits {
             c.snapshots().forEach(s -> snapshots.add(row(c.uid(), Hashes.of(s.path()), s.path(), s.data())));
             if (c.release() != null && c.release().finished()) {
                 finished.add(row(c.uid()));
+                Commit.Turn turn = c.release().turn();
+                if (turn != null) {
+                    sql.update(
+                            TURN,
+                            turn.tenant(),
+                            turn.conversation(),
+                            turn.payload(),
+                            turn.tenant(),
+                            turn.conversation());
+                }
             }
         }
         sql.batch(OPEN, opened);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The store for SQLite and PostgreSQL, in SQL that both understand. */
 final class SqlStore implements RunStore {
     private static final String RUN =
-            "uid, tenant, id, flow, status, owner, epoch, due_at, finished, rest_seq, mail, mail_read, created_at, updated_at";
+            "uid, tenant, id, flow, status, owner, epoch, due_at, finished, rest_seq, mail, mail_read, created_at, updated_at, conversation";
     private static final String SELECT_RUN = "SELECT " + RUN + " FROM harness_runs WHERE ";
     private static final String CLAIM =
             "UPDATE harness_runs SET owner = ?, epoch = epoch + 1, status = 'RUNNING' WHERE ";
@@ -289,6 +289,28 @@ final class SqlStore implements RunStore {
                 row.getInt(11),
                 row.getInt(12),
                 row.getLong(13),
-                row.getLong(14));
+                row.getLong(14),
+                row.getString(15));
+    }
+
+    @Override
+    public Optional<StoredRun> openRun(String tenant, String conversation) {
+        return first(query(
+                SELECT_RUN + "tenant = ? AND conversation = ? AND NOT finished", SqlStore::run, tenant, conversation));
+    }
+
+    @Override
+    public List<byte[]> turns(String tenant, String conversation) {
+        return query(
+                "SELECT payload FROM harness_turns WHERE tenant = ? AND conversation = ? ORDER BY number",
+                row -> row.getBytes(1),
+                tenant,
+                conversation);
+    }
+
+    @Override
+    public void deleteTurns(String tenant, String conversation) {
+        database.write(sql ->
+                sql.update("DELETE FROM harness_turns WHERE tenant = ? AND conversation = ?", tenant, conversation));
     }
 }

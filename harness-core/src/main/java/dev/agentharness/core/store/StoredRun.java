@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param restSequence the last entry of the latest release
  * @param mail how many messages its inbox holds
  * @param mailRead how many of them were seen at the latest release
+ * @param conversation of the runs of one tenant that name a conversation, one at most is unfinished
  */
 public record StoredRun(
         String uid,
@@ -26,12 +27,32 @@ public record StoredRun(
         int mail,
         int mailRead,
         long createdAt,
-        long updatedAt) {
+        long updatedAt,
+        @Nullable String conversation) {
     public static final String RUNNING = "RUNNING";
 
     /** A run as its creator first stores it. */
     public static StoredRun created(String uid, String tenant, String id, String flow, String owner, long now) {
-        return new StoredRun(uid, tenant, id, flow, RUNNING, owner, 1, now, false, 0, 0, 0, now, now);
+        return new StoredRun(uid, tenant, id, flow, RUNNING, owner, 1, now, false, 0, 0, 0, now, now, null);
+    }
+
+    public StoredRun inConversation(@Nullable String value) {
+        return new StoredRun(
+                uid,
+                tenant,
+                id,
+                flow,
+                status,
+                owner,
+                epoch,
+                dueAt,
+                finished,
+                restSequence,
+                mail,
+                mailRead,
+                createdAt,
+                updatedAt,
+                value);
     }
 
     public boolean claimableAt(long now) {

@@ -14,6 +14,7 @@ import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
@@ -43,6 +44,7 @@ public final class Transport implements AutoCloseable {
     private final HttpHost host;
     private final String path;
     private final Deadlines deadlines;
+    private final PoolingHttpClientConnectionManager connections;
     private final CloseableHttpClient client;
     private final Watchdog watchdog = new Watchdog();
 
@@ -55,7 +57,7 @@ public final class Transport implements AutoCloseable {
         // Made on first use: loading the trust store is a large part of start-up, and plain HTTP never needs it.
         Lazy<TlsSocketStrategy> strategy = new Lazy<>(
                 () -> tls == null ? DefaultClientTlsStrategy.createSystemDefault() : new DefaultClientTlsStrategy(tls));
-        var connections = PoolingHttpClientConnectionManagerBuilder.create()
+        this.connections = PoolingHttpClientConnectionManagerBuilder.create()
                 .setTlsSocketStrategy((socket, target, port, attachment, context) ->
                         strategy.get().upgrade(socket, target, port, attachment, context))
                 .setDefaultSocketConfig(SocketConfig.custom()
@@ -100,7 +102,7 @@ public final class Transport implements AutoCloseable {
      */
     public <T> T post(byte[] json, Map<String, String> headers, Consumer<Runnable> onCancel, Reader<T> reader)
             throws IOException {
-        while (true) {
+        for (boolean resent = false; ; resent = true) {
             HttpPost post = new HttpPost(url);
             post.setPath(path);
             headers.forEach(post::setHeader);
@@ -116,9 +118,11 @@ public final class Transport implements AutoCloseable {
                 return value;
             } catch (IOException | IllegalStateException e) {
                 IOException failure = exchange.explain(e);
-                if (!exchange.metStaleConnection(failure, context.getEndpointDetails())) {
+                if (resent || !exchange.metStaleConnection(failure, context.getEndpointDetails())) {
                     throw failure;
                 }
+                // Its neighbours in the pool are likely closed too.
+                connections.closeIdle(TimeValue.ZERO_MILLISECONDS);
             } finally {
                 exchange.end();
                 watchdog.forget(exchange);

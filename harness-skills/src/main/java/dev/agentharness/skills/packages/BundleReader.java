@@ -119,6 +119,17 @@ final class BundleReader {
                 throw new PackageException(bundle, "has a wrong SHA-256 for " + entry.getName());
             }
         }
+        if (file != null && isProgram(file)) {
+            file.toFile().setExecutable(true, false);
+        }
+    }
+
+    /** Java's zip files keep no permissions. */
+    private static boolean isProgram(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            String start = new String(in.readNBytes(4), UTF_8);
+            return start.startsWith("#!") || start.equals("\u007fELF");
+        }
     }
 
     private Map<String, String> sums() throws IOException {

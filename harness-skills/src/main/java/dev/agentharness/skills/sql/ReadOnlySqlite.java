@@ -17,6 +17,7 @@ import org.sqlite.SQLiteLimits;
 
 /** A new connection for each query, which has the file open for reading alone and can attach no other. */
 record ReadOnlySqlite(Path file) implements ReadOnlyDatabase {
+    private static final int LONGEST_VALUE = 32 << 20;
     private static final Pattern QUOTED =
             Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|\\[[^]]*+]|--[^\n]*+|/\\*.*?\\*/", Pattern.DOTALL);
     private static final Pattern ONE_STATEMENT = Pattern.compile("[^;]*+[;\\s]*+");
@@ -36,7 +37,7 @@ record ReadOnlySqlite(Path file) implements ReadOnlyDatabase {
         config.setReadOnly(true);
         try (SQLiteConnection connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + file.toUri())) {
             connection.setLimit(SQLiteLimits.SQLITE_LIMIT_ATTACHED, 0);
-            connection.setLimit(SQLiteLimits.SQLITE_LIMIT_LENGTH, SqlSkill.MAX_RESULT_BYTES);
+            connection.setLimit(SQLiteLimits.SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
             stopAfter(connection, timeout, context);
             try (PreparedStatement statement = connection.prepareStatement(sql);
                     ResultSet results = statement.executeQuery()) {

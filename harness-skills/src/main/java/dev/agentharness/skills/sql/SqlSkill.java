@@ -30,7 +30,7 @@ public final class SqlSkill extends BaseSkill<SqlSkill.Query, SqlSkill.Rows> {
     /** The skill's result. {@code truncated} says that there were more rows than fit. */
     public record Rows(List<String> columns, List<List<JsonNode>> rows, boolean truncated) {}
 
-    static final int MAX_RESULT_BYTES = 1 << 20;
+    private static final int MAX_RESULT_BYTES = 1 << 20;
 
     private final ReadOnlyDatabase database;
     private final int maxRows;

@@ -41,7 +41,7 @@ class PackagesTest {
 
     private Path create(String name, String manifest) throws IOException {
         write("skills/" + name + "/SKILL.md", "---\nname: " + name + "\ndescription: Says héllo\n---\nBe kind.\n");
-        write("skills/" + name + "/run.sh", "cat");
+        write("skills/" + name + "/run.sh", "#!/bin/sh\ncat");
         return write("skills/" + name + "/skill.yaml", manifest).getParent();
     }
 
@@ -159,6 +159,7 @@ class PackagesTest {
 
         Bundles.install(Bundles.pack(create("greet", "version: 3.0.0"), folder), installed, PLAIN);
         assertThat(SkillPackage.load(installed.resolve("greet")).version()).contains("3.0.0");
+        assertThat(installed.resolve("greet/run.sh")).isExecutable();
         assertThat(old.readFile("skill.yaml")).contains("1.0.0");
     }
 

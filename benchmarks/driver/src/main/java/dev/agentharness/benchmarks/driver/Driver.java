@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,waiting}. */
+/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,waiting,plan}. */
 public final class Driver {
     private static final int WARM_UP_MILLIS = 25_000;
     private static final int WINDOWS = 5;
@@ -39,7 +39,7 @@ public final class Driver {
     }
 
     public static void main(String[] args) throws Exception {
-        List<String> chosen = List.of((args[1].equals("all") ? "loop,durable,waiting" : args[1]).split(",", -1));
+        List<String> chosen = List.of((args[1].equals("all") ? "loop,durable,waiting,plan" : args[1]).split(",", -1));
         Path scratch = Files.createTempDirectory("harness-benchmarks");
         // The embedded server turns durability off unless told otherwise.
         try (StubModel model = new StubModel();
@@ -85,9 +85,10 @@ public final class Driver {
                                 rival("harness", "chain", "postgres"),
                                 rival("harness", "chain", "sqlite")));
             case "waiting" -> waiting();
+            case "plan" -> alone("ParallelPlan", List.of(), "sqlite");
             default ->
                 throw new IllegalArgumentException(
-                        "Unknown workload \"" + workload + "\": choose from loop, durable and waiting.");
+                        "Unknown workload \"" + workload + "\": choose from loop, durable, waiting and plan.");
         }
     }
 
@@ -149,13 +150,14 @@ public final class Driver {
         System.out.printf(
                 "%n| Store | Waiting runs | Threads | Live heap, MiB | Answer to result, ms |%n|---|---|---|---|---|%n");
         for (String store : List.of("sqlite", "postgres")) {
-            if (jvm("harness", "Waiting", List.of("-Xmx128m"), store)
-                            .inheritIO()
-                            .start()
-                            .waitFor()
-                    != 0) {
-                throw new IOException("The waiting workload failed on " + store);
-            }
+            alone("Waiting", List.of("-Xmx128m"), store);
+        }
+    }
+
+    /** A workload with no peer, which prints its own figures. */
+    private void alone(String main, List<String> options, String store) throws Exception {
+        if (jvm("harness", main, options, store).inheritIO().start().waitFor() != 0) {
+            throw new IOException(main + " failed on " + store);
         }
     }
 

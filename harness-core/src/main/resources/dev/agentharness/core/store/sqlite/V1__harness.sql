@@ -15,8 +15,10 @@ CREATE TABLE harness_runs (
   mail_read  integer NOT NULL DEFAULT 0,
   created_at bigint NOT NULL,
   updated_at bigint NOT NULL,
+  conversation text,
   UNIQUE (tenant, id)
 );
+CREATE UNIQUE INDEX harness_runs_open_turn ON harness_runs (tenant, conversation) WHERE conversation IS NOT NULL AND NOT finished;
 CREATE INDEX harness_runs_due ON harness_runs (due_at) WHERE owner IS NULL AND due_at IS NOT NULL;
 CREATE INDEX harness_runs_owner ON harness_runs (owner) WHERE owner IS NOT NULL;
 CREATE INDEX harness_runs_status ON harness_runs (status, uid);
@@ -51,6 +53,14 @@ CREATE TABLE harness_requests (
   expires_at bigint NOT NULL
 );
 CREATE INDEX harness_requests_run ON harness_requests (run, seq);
+
+CREATE TABLE harness_turns (
+  tenant       text NOT NULL,
+  conversation text NOT NULL,
+  number       integer NOT NULL,
+  payload      blob NOT NULL,
+  PRIMARY KEY (tenant, conversation, number)
+);
 
 CREATE TABLE harness_snapshots (
   run       text NOT NULL,
