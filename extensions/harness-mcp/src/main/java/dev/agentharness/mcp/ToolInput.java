@@ -11,7 +11,8 @@ record ToolInput(JsonSchema schema) {
     private static final String PROPERTY = "input";
 
     Map<String, Object> published() {
-        return Wire.map((isObject() ? schema : schema.asProperty(PROPERTY)).tree());
+        return Wire.map(
+                (isObject() ? schema : JsonSchema.objectOf(Map.of(PROPERTY, schema), List.of(PROPERTY))).tree());
     }
 
     /** The JSON text of the input that these arguments carry. */

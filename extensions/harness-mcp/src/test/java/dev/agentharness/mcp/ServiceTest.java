@@ -14,6 +14,10 @@ import dev.agentharness.core.RunFilter;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.store.RunStore;
+import dev.agentharness.skills.Approval;
+import dev.agentharness.skills.Skill;
+import dev.agentharness.skills.SkillRegistry;
+import dev.agentharness.skills.SkillSpec;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -24,6 +28,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -236,5 +241,54 @@ class ServiceTest {
             String status = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
             return Integer.parseInt(status.substring(9, 12));
         }
+    }
+
+    @Test
+    void aSkillThatTheCallersRolesDoNotAllowIsNeitherListedNorCalled() {
+        var registry = SkillRegistry.of(List.of(refund().withSpec(spec -> spec.withRoles("finance"))));
+        var guest = McpService.builder("till").skills(registry).build();
+        try (var served = guest.http(serving, Shop.TOKEN).start();
+                var server = McpConnection.http(served.url(), Map.of("Authorization", "Bearer " + Shop.TOKEN))
+                        .connect()) {
+            assertThat(server.skills()).isEmpty();
+        }
+        var out = new ByteArrayOutputStream();
+        guest.serveStdio(
+                serving,
+                new ByteArrayInputStream(request("refund", "{\"item\":\"tea\"}").getBytes(UTF_8)),
+                out);
+        assertThat(Json.parse(out.toString(UTF_8)).has("error")).isTrue();
+        assertThat(shop.writes).hasValue(0);
+
+        var clerk = McpService.builder("till")
+                .skills(registry)
+                .caller(Caller.of("", "bo", "finance"))
+                .build();
+        assertThat(raw(clerk, serving, "refund", "{\"item\":\"tea\"}").toString())
+                .contains("refunded tea");
+        assertThat(shop.writes).hasValue(1);
+    }
+
+    @Test
+    void aServedSkillWaitsForItsApproval() {
+        var till = McpService.builder("till")
+                .skills(SkillRegistry.of(List.of(refund().withSpec(SkillSpec::withApproval))))
+                .build();
+        assertThat(error(till, "refund", "{\"item\":\"tea\"}")).contains(onlyRun(), "WAITING");
+        assertThat(shop.writes).hasValue(0);
+        serving.answer(serving.pending(RunFilter.all()).items().get(0).id(), Approval.approve(), "operator");
+        assertThat(serving.handle(onlyRun()).result().status()).isEqualTo(RunStatus.COMPLETED);
+        assertThat(shop.writes).hasValue(1);
+    }
+
+    private Skill<Shop.Order, String> refund() {
+        return Skill.of(
+                SkillSpec.of("refund", "Refunds", Effect.AT_MOST_ONCE),
+                Shop.Order.class,
+                String.class,
+                (in, context) -> {
+                    shop.writes.incrementAndGet();
+                    return "refunded " + in.item();
+                });
     }
 }
