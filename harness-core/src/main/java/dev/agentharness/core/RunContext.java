@@ -94,6 +94,9 @@ public interface RunContext extends RunView {
     /** Whether a write has been done in the step or scope of this name. */
     boolean hasWritten(String name);
 
+    /** Whether a person has been asked anything in the step or scope of this name. */
+    boolean hasAsked(String name);
+
     /** The run's conversation, for the flow that was given to the runtime. The flows that it calls see none. */
     Optional<Conversation> conversation();
 

@@ -331,6 +331,13 @@ final class Scope implements RunContext {
     }
 
     @Override
+    public boolean hasAsked(String name) {
+        checkUsable();
+        StepNode child = node.find(Names.segment(name));
+        return child != null && child.asked;
+    }
+
+    @Override
     public Optional<Conversation> conversation() {
         return Optional.ofNullable(execution.history.start.conversation())
                 .filter(id -> node.parent == null)

@@ -54,6 +54,9 @@ final class StepNode {
     /** Whether a write was done here or inside. */
     boolean wrote;
 
+    /** Whether a person was asked something here or inside. */
+    boolean asked;
+
     /** The pass through the parent scope that last reached this node. */
     @Nullable
     Object visitor;
@@ -110,12 +113,15 @@ final class StepNode {
             case ASKED, TIMER_SET, BRANCHED -> {
                 signature = entry;
                 wait = entry;
+                if (entry.type() == EventType.ASKED) {
+                    withAncestors().forEach(node -> node.asked = true);
+                }
             }
             case STEP_DONE, STEP_FAILED, SCOPE_FAILED, SCOPE_DONE -> {
                 signature = requireNonNullElse(signature, entry);
                 result = entry;
                 if (intent != null && isDoneWrite(entry)) {
-                    Stream.iterate(this, Objects::nonNull, node -> node.parent).forEach(node -> node.wrote = true);
+                    withAncestors().forEach(node -> node.wrote = true);
                 }
                 if (entry.type() == EventType.SCOPE_DONE) {
                     children = null;
@@ -132,6 +138,10 @@ final class StepNode {
             }
             default -> throw new IllegalStateException("Not an entry of a step: " + entry.type());
         }
+    }
+
+    private Stream<StepNode> withAncestors() {
+        return Stream.iterate(this, Objects::nonNull, node -> node.parent);
     }
 
     @Nullable

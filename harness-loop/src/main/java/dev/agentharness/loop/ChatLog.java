@@ -46,10 +46,15 @@ final class ChatLog {
     }
 
     private static String describe(Conversation.Written write) {
-        return "\nI had called " + write.label().replaceFirst("^skill:", "") + " with " + write.arguments()
+        return "\nI had called " + write.label().replaceFirst("^skill:", "") + " with " + brief(write.arguments())
                 + write.result()
                         .filter(result -> !result.isNull())
-                        .map(result -> ", and it was done: " + result.path("value"))
+                        .map(result -> ", and it was done: " + brief(result.path("value")))
                         .orElse(", and it may have been done.");
+    }
+
+    /** One large value must not crowd the other writes out of the window. */
+    private static String brief(JsonNode value) {
+        return Compaction.excerpt(value.toString(), 500);
     }
 }

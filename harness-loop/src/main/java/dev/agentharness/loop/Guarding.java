@@ -4,6 +4,7 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.llm.Message;
 import java.time.Duration;
 import java.util.List;
@@ -23,11 +24,7 @@ final class Guarding {
                 // The run passed this point before the guard was added.
                 continue;
             }
-            Guard guard = guards.get(i);
-            String seen = current;
-            Guard.Verdict verdict = run.step(
-                    Step.of(step, Effect.READ_ONLY, Guard.Verdict.class).label("guard"),
-                    context -> guard.check(seen, context));
+            Guard.Verdict verdict = verdict(run, step, guards.get(i), current);
             if (verdict.action() == Guard.Action.BLOCK) {
                 throw new HarnessException("BLOCKED", "A guard blocked the text: " + verdict.text());
             }
@@ -37,6 +34,16 @@ final class Guarding {
             current = verdict.action() == Guard.Action.REWRITE ? verdict.text() : current;
         }
         return new Guard.Verdict(Guard.Action.PASS, current);
+    }
+
+    private static Guard.Verdict verdict(RunContext run, String step, Guard guard, String text) {
+        try {
+            return run.step(
+                    Step.of(step, Effect.READ_ONLY, Guard.Verdict.class).label("guard"),
+                    context -> guard.check(text, context));
+        } catch (StepFailedException e) {
+            throw new HarnessException("GUARD_FAILED", "A guard could not check the text: " + e.detail(), e);
+        }
     }
 
     static Message input(RunContext run, List<Guard> guards, Message message) {

@@ -23,6 +23,7 @@ import java.util.function.Supplier;
 /** The one implementation of a model turn as a step. Thread-safe. */
 record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
     static final int MAX_REPAIRS = 2;
+    static final String INVALID_ANSWER = "INVALID_ANSWER";
 
     static ChatModel routed(ChatModel model) {
         return model instanceof ModelRouter ? model : ModelRouter.of(model);
@@ -35,6 +36,11 @@ record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
     /** The same model, told why it is called. */
     ModelCalls forPurpose(Routing.Purpose purpose) {
         return new ModelCalls(model, settings, routing.withPurpose(purpose));
+    }
+
+    /** The output cap that suits the agent's answers may be far too small for a summary. */
+    ModelCalls forSummary() {
+        return new ModelCalls(model, ModelSettings.NONE, routing.withPurpose(Routing.Purpose.SUMMARISE));
     }
 
     /** Another model, to which this agent's settings and route mean nothing. */
@@ -107,7 +113,7 @@ record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
 
     static HarnessException invalid(RunContext run, String step, AnswerFormat<?> format, String problem) {
         return new HarnessException(
-                "INVALID_ANSWER",
+                INVALID_ANSWER,
                 "\"" + run.pathOf(step) + "\" gave no usable " + format.type() + " in " + (MAX_REPAIRS + 1) + " tries: "
                         + problem);
     }

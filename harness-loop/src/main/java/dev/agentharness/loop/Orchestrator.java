@@ -84,9 +84,8 @@ public final class Orchestrator implements Flow<String, Orchestrator.Answer> {
 
     record Choice(@NotBlank String route) {}
 
-    /** A guard's or a person's "no" is an answer, and a lower level must not get round it. */
-    private static final Set<String> FINAL =
-            Set.of("BLOCKED", "PLAN_REJECTED", SkillResult.NOT_APPROVED, SkillResult.FORBIDDEN);
+    /** A lower level must not get round a guard or a reviewer, nor round a person, whatever they answered. */
+    private static final Set<String> FINAL = Set.of("BLOCKED", "GUARD_FAILED", "PLAN_REJECTED", SkillResult.FORBIDDEN);
 
     private static final AnswerFormat<Choice> CHOICE = new AnswerFormat<>(JsonType.of(Choice.class));
 
@@ -150,7 +149,7 @@ public final class Orchestrator implements Flow<String, Orchestrator.Answer> {
                         failures);
             } catch (StepFailedException e) {
                 // A write whose outcome is unknown never gets here: the run waits.
-                if (!levels.hasNext() || run.hasWritten(step) || FINAL.contains(e.code())) {
+                if (!levels.hasNext() || run.hasWritten(step) || run.hasAsked(step) || FINAL.contains(e.code())) {
                     throw e;
                 }
                 failures.add(level + ": " + e.detail());

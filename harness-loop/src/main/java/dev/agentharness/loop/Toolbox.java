@@ -54,6 +54,11 @@ final class Toolbox {
 
     private ToolSpec tool(Skill<?, ?> skill) {
         return tools.computeIfAbsent(skill, key -> {
+            if (List.of(BuiltInSkills.READ_RESULT, BuiltInSkills.SEARCH)
+                    .contains(skill.spec().name())) {
+                throw new IllegalArgumentException(
+                        "The name \"" + skill.spec().name() + "\" is taken by a built-in skill. Give yours another.");
+            }
             ObjectNode schema = skill.inputSchema().tree();
             if (!schema.path("type")
                     .asString(schema.has("anyOf") ? "" : "object")

@@ -11,12 +11,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The history that a model is sent. It only grows, except in compaction, which never parts a call from its result. */
 final class Transcript {
     private static final int WORTH_TRIMMING = 200;
     private static final double MAX_CORRECTION = 4;
+    private static final Pattern READ_ON = Pattern.compile("Use read_result with the id \"[^\n]*]\\z");
 
     private final List<Message> system;
     private final Message goal;
@@ -29,6 +31,7 @@ final class Transcript {
 
     private int goalAt;
     private long tokens;
+    private long charsInTurn;
     private double correction = 1;
     private boolean compacted;
 
@@ -72,17 +75,24 @@ final class Transcript {
         }
         append(reply.message());
         open.addAll(reply.calls());
+        charsInTurn = 0;
     }
 
     /** {@code paged} is false for what is a page already. */
     void addResult(ToolCall call, String text, boolean success, boolean paged) {
         open.remove(call);
+        // Some models use an id again once its first call has left the history.
+        stored.remove(call.id());
         String shown = text;
         if (paged && text.length() > policy.pageChars()) {
             stored.put(call.id(), text);
             shown = page(call.id(), 1);
         }
-        append(success ? Message.toolResult(call, shown) : Message.toolError(call, shown));
+        Message result = success ? Message.toolResult(call, shown) : Message.toolError(call, shown);
+        // Compaction leaves the latest turn alone, so its results together get half of the window at most.
+        boolean fits = charsInTurn == 0 || charsInTurn + shown.length() <= 2L * policy.windowTokens();
+        charsInTurn += shown.length();
+        append(fits || !policy.upkeep() || !isWorthTrimming(result) ? result : trimmed(result));
     }
 
     void answerOpenCalls() {
@@ -195,17 +205,27 @@ final class Transcript {
 
     private Message trimmed(Message result) {
         stored.putIfAbsent(result.callId(), result.text());
-        return Message.toolResult(
-                ToolCall.of(result.callId(), "", ""),
-                "[Trimmed. Use read_result with the id \"" + result.callId() + "\" to see it again.]");
+        return resultWith(
+                result, "[Trimmed. Use read_result with the id \"" + result.callId() + "\" to see it again.]");
+    }
+
+    private static Message resultWith(Message result, String text) {
+        ToolCall call = ToolCall.of(result.callId(), "", "");
+        return result.isError() ? Message.toolError(call, text) : Message.toolResult(call, text);
     }
 
     boolean wasCompacted() {
         return compacted;
     }
 
-    /** What a conversation does not have yet. */
+    /** What a conversation does not have yet. Stored results end with the run, so nothing may point to them. */
     List<Message> unsaved() {
-        return List.copyOf(messages.subList(compacted ? system.size() : goalAt, messages.size()));
+        return messages.subList(compacted ? system.size() : goalAt, messages.size()).stream()
+                .map(message -> message.role() == Message.Role.TOOL
+                                && READ_ON.matcher(message.text()).find()
+                        ? resultWith(
+                                message, READ_ON.matcher(message.text()).replaceFirst("The rest is no longer kept.]"))
+                        : message)
+                .toList();
     }
 }

@@ -9,6 +9,7 @@ import dev.agentharness.core.Reason;
 import dev.agentharness.core.RunResult;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.llm.ModelException;
+import dev.agentharness.skills.Approval;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillPipeline;
 import dev.agentharness.testkit.ScriptedModel;
@@ -77,5 +78,43 @@ class OrchestratorTest extends LoopFixture {
                             .map(request -> runtime.run(desk, request).output().route()))
                     .containsExactly("billing", "it", "general");
         }
+    }
+
+    private RunResult<?> aboveAWrite(Agent.Builder agent, Object... answers) {
+        Orchestrator desk = Orchestrator.builder("o")
+                .route("all", "", Orchestrator.handler().agent(agent.build()).skill(writing(world), Key::new))
+                .build();
+        String id = runtime.run(desk, "Go").id();
+        Stream.of(answers).forEach(this::answer);
+        return runtime.handle(id).result();
+    }
+
+    @Test
+    void aPersonsRefusalBlocksDegradingWhateverFailsAfterIt() {
+        Agent.Builder agent = Agent.builder("a")
+                .model(ScriptedModel.of(call("write", "1"), DOWN))
+                .skills(writing(world).withApproval(in -> true));
+        assertThat(aboveAWrite(agent, Approval.reject("No")).status()).isEqualTo(RunStatus.FAILED);
+        assertThat(world).isEmpty();
+    }
+
+    @Test
+    void aRefusalInsideAFinishedWaveBlocksDegrading() {
+        Agent.Builder agent = Agent.builder("a")
+                .model(ScriptedModel.of(
+                        ScriptedModel.json(Plan.of(Plan.Task.of("t", "Write", "write", "{\"key\":\"1\"}")))))
+                .strategy(Strategy.planExecute(Planning.defaults().withMaxReplans(0)))
+                .skills(writing(world).withApproval(in -> true));
+        assertThat(aboveAWrite(agent, Approval.reject("No")).status()).isEqualTo(RunStatus.FAILED);
+        assertThat(world).isEmpty();
+    }
+
+    @Test
+    void aBrokenGuardBlocksDegrading() {
+        Agent.Builder agent = Agent.builder("a").model(ScriptedModel.of()).inputGuard((text, context) -> {
+            throw new IllegalStateException("moderation is down");
+        });
+        assertThat(aboveAWrite(agent).reason().message()).contains("moderation is down");
+        assertThat(world).isEmpty();
     }
 }

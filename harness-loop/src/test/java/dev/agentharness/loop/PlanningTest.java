@@ -252,4 +252,57 @@ class PlanningTest extends LoopFixture {
         assertThat(run.result().output()).isEqualTo("Left as it is.");
         assertThat(world).containsExactly("first");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"10.0", "\"10\""})
+    void aWriteThatIsSpelledAnotherWayInTheNextPlanIsNotRepeated(String amount) {
+        try (ScriptedModel model = ScriptedModel.of(
+                json(Plan.of(task("a", "Pay", "pay", "{\"amount\":10}"), task("b", "Tell", "broken", key("${a}")))),
+                json(Plan.of(task("c", "Pay", "pay", "{\"amount\":" + amount + "}"))),
+                text("Done."))) {
+            assertThat(runtime.run(agent(model, Strategy.planExecute(Planning.defaults()), world), "Go")
+                            .output())
+                    .isEqualTo("Done.");
+            assertThat(world).containsExactly("paid 10");
+        }
+    }
+
+    @Test
+    void theAnswerIsToldOfAWriteThatFailedItsCheck() {
+        try (ScriptedModel model = ScriptedModel.of(
+                json(Plan.of(task("a", "Send", "write", key("money")))), json(Plan.of()), text("Done."))) {
+            Strategy strict =
+                    Strategy.pdca(Planning.defaults(), Checking.defaults().withRule((task, output) -> List.of("bad")));
+            String id = runtime.run(agent(model, strict, world), "Go").id();
+            answer(new Checking.Decision(Action.REPLAN, null));
+
+            assertThat(runtime.handle(id).result().output().asString()).isEqualTo("Done.");
+            assertThat(last(model.requests().get(2))).contains("write with " + key("money"));
+        }
+    }
+
+    @Test
+    void aTaskWithNoSkillSeesItsInputs() {
+        try (ScriptedModel model = ScriptedModel.of(
+                json(new Plan(List.of(task("a", "Translate", null, key("zebra"))), "a")), text("Zebra"))) {
+            runtime.run(agent(model, Strategy.planExecute(Planning.defaults()), world), "Go")
+                    .output();
+            assertThat(last(model.requests().get(1))).contains("zebra");
+        }
+    }
+
+    @Test
+    void argumentsThatCannotBeWorkedOutLeadToANewPlan() {
+        try (ScriptedModel model = ScriptedModel.of(
+                json(Plan.of(task("a", "Write", "write", null))),
+                text("no"),
+                text("no"),
+                text("no"),
+                json(Plan.of()),
+                text("Done."))) {
+            assertThat(runtime.run(agent(model, Strategy.planExecute(Planning.defaults()), world), "Go")
+                            .output())
+                    .isEqualTo("Done.");
+        }
+    }
 }
