@@ -28,6 +28,7 @@ final class Branches<T> {
     private final Execution execution;
     private final List<RunContext.Body<T>> bodies;
     private final List<StepNode> nodes;
+    private final @Nullable TimeLimit limit;
     private final Deque<Integer> ready = new ArrayDeque<>();
     private final Map<Integer, Signal> waiting = new TreeMap<>();
     private final Map<Integer, Throwable> failures = new TreeMap<>();
@@ -37,7 +38,8 @@ final class Branches<T> {
     private boolean cutShort;
     private long nextLook;
 
-    Branches(Execution execution, StepNode node, List<RunContext.Body<T>> bodies) {
+    Branches(Execution execution, StepNode node, List<RunContext.Body<T>> bodies, @Nullable TimeLimit limit) {
+        this.limit = limit;
         this.execution = execution;
         this.bodies = List.copyOf(bodies);
         this.nodes = IntStream.range(0, bodies.size())
@@ -48,6 +50,22 @@ final class Branches<T> {
     }
 
     List<T> run(int maxAtOnce) {
+        // The branches' time counts, and not this thread's wait for them.
+        countWorker(-1);
+        try {
+            return supervise(maxAtOnce);
+        } finally {
+            countWorker(1);
+        }
+    }
+
+    private void countWorker(int change) {
+        if (limit != null) {
+            limit.count(change);
+        }
+    }
+
+    private List<T> supervise(int maxAtOnce) {
         Ambient ambient = Ambient.capture(execution.engine.carriers);
         while (true) {
             wakeWaiting();
@@ -64,14 +82,19 @@ final class Branches<T> {
     private void start(int index, Ambient ambient) {
         running++;
         Runnable branch = () -> {
+            Ended<T> end;
+            countWorker(1);
             try {
-                ended.add(new Ended<>(
+                end = new Ended<>(
                         index,
-                        ambient.call(() -> new Scope(execution, nodes.get(index)).execute(bodies.get(index)::run)),
-                        null));
+                        ambient.call(
+                                () -> new Scope(execution, nodes.get(index), limit).execute(bodies.get(index)::run)),
+                        null);
             } catch (Throwable thrown) {
-                ended.add(new Ended<>(index, null, thrown));
+                end = new Ended<>(index, null, thrown);
             }
+            countWorker(-1);
+            ended.add(end);
         };
         try {
             execution.engine.executor.execute(branch);

@@ -16,10 +16,13 @@ record ChildScope<T>(Scope parent, StepNode node, String label, JsonType<T> type
             execution.checkActiveTime(node.path);
             parent.checkRunning();
             try {
-                T value = new Scope(execution, node).execute(body::run);
+                T value = new Scope(execution, node, parent.timing.limit()).execute(body::run);
                 byte[] json = execution.engine.limits.encode("The result", type, value);
                 T stored = type.reread(value, json);
-                parent.record(node, new Draft(EventType.SCOPE_DONE, node.path, label, null, json, null));
+                byte[] note = node.workedNanos < Notes.NANOS_NOTED
+                        ? null
+                        : Notes.write(Notes.Outcome.of(Spend.NONE, null, null).after(node.workedNanos));
+                parent.record(node, new Draft(EventType.SCOPE_DONE, node.path, label, null, json, note));
                 return stored;
             } catch (Signal signal) {
                 throw signal;
@@ -43,6 +46,6 @@ record ChildScope<T>(Scope parent, StepNode node, String label, JsonType<T> type
     }
 
     private void record(EventType kind, Notes.Outcome note) {
-        parent.record(node, new Draft(kind, node.path, label, null, null, Notes.write(note)));
+        parent.record(node, new Draft(kind, node.path, label, null, null, Notes.write(note.after(node.workedNanos))));
     }
 }

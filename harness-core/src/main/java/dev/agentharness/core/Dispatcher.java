@@ -126,23 +126,32 @@ final class Dispatcher {
     Ending execute(Execution execution, Flow<?, ?> flow, @Nullable Supplier<Ambient> ambient) {
         String uid = execution.run.uid();
         executions.put(uid, execution);
+        var unused = execution.over.thenRun(() -> {
+            executions.remove(uid, execution);
+            giveUp(uid);
+            engine.watchers.changed(uid);
+        });
         try {
             if (engine.closing) {
                 execution.stop(Stop.release());
             }
             return execution.drive(flow, ambient);
         } finally {
-            executions.remove(uid, execution);
-            giveUp(uid);
-            engine.watchers.changed(uid);
+            execution.over.complete(false);
         }
     }
 
     /** The future fails if the store does. */
     CompletableFuture<@Nullable Ending> executeInBackground(
             Execution execution, Flow<?, ?> flow, @Nullable Ambient callers) {
-        return inBackground(
+        CompletableFuture<@Nullable Ending> ended = inBackground(
                 execution.run, () -> execute(execution, flow, () -> callers != null ? callers : rebuilt(execution)));
+        var unused = execution.over.thenAccept(abandoned -> {
+            if (abandoned) {
+                ended.complete(null);
+            }
+        });
+        return ended;
     }
 
     private Ambient rebuilt(Execution execution) {

@@ -35,6 +35,8 @@ final class Engine {
 
     volatile boolean closing;
 
+    final Alarms alarms = new Alarms(() -> closing);
+
     Engine(HarnessRuntime.Builder settings, RunStore store) {
         this.store = store;
         this.clock = settings.clock;

@@ -2,6 +2,7 @@ package dev.agentharness.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.error.StoreException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
@@ -14,10 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -33,7 +34,8 @@ final class Execution implements Journal.Owner {
     final Inbox inbox;
     final Meter meter;
     final Map<String, byte[]> snapshots = new ConcurrentHashMap<>();
-    final AtomicLong journalBytes;
+    /** Completes when the turn ends: with true if the run was failed without waiting for its thread. */
+    final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
     /** What the flow has given its conversation. */
     volatile @Nullable JsonNode turn;
@@ -55,7 +57,6 @@ final class Execution implements Journal.Owner {
         this.journal = new Journal(engine.committer, run, stored, this, engine.clock);
         this.inbox = new Inbox(engine.store, run, command -> stop(Stop.commanded(command)));
         this.meter = new Meter(history, engine.clock.millis());
-        this.journalBytes = new AtomicLong(history.bytes);
     }
 
     /** For a run that is not in the store yet. It gets there with the first commit. */
@@ -148,7 +149,7 @@ final class Execution implements Journal.Owner {
     }
 
     private <I, O> Output runFlow(Flow<I, O> flow) throws Exception {
-        O output = new Scope(this, history.root)
+        O output = new Scope(this, history.root, null)
                 .execute(scope -> flow.run(scope.decode(flow.inputType(), history.started), scope));
         return Output.of(flow, output, engine.limits);
     }
@@ -161,6 +162,26 @@ final class Execution implements Journal.Owner {
         boolean settled = ending == null || journal.release(ending.draft(), release(ending), run.mail()) != null;
         throwIfStoreFailed();
         return settled;
+    }
+
+    /** Fails the run although its code has not returned. That code can record nothing more. */
+    void abandon(String path, Duration limit) {
+        stop(Stop.lost());
+        try {
+            journal.flush();
+            journal.lose(null);
+            RuntimeException stuck = Failure.of(
+                            StepFailedException.TIMEOUT,
+                            "It did not finish within " + limit + ", and ignored the interrupt.",
+                            path)
+                    .thrownAt(path, null);
+            engine.store
+                    .get(run.uid())
+                    .filter(now -> now.epoch() == run.epoch() && engine.owner.equals(now.owner()))
+                    .ifPresent(now -> load(engine, now).settle(Ending.failed(stuck, meter.spend())));
+        } finally {
+            over.complete(true);
+        }
     }
 
     private Commit.Release release(Ending ending) {

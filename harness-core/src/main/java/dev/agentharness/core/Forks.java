@@ -57,7 +57,7 @@ final class Forks {
         return replaced;
     }
 
-    /** A node stores a change to the state, beside the way that it chose. */
+    /** A node stores a change to the state, beside the way that it chose, which the edit may alter. */
     private static JsonNode withState(Entry node, JsonNode state) {
         if (!state.isObject()) {
             throw refused("the replacement for a node is the state after it, or an object with the fields to change");
@@ -66,7 +66,7 @@ final class Forks {
         state.forEachEntry((name, value) -> visit.withObjectProperty(StateFlow.CHANGE)
                 .withObjectProperty(JsonPatch.FIELDS)
                 .set(name, JsonPatch.set(value)));
-        return visit;
+        return visit.without(StateFlow.NEXT);
     }
 
     /** An answer may be an approval. Until a write has used it, it and all that follows from it stay behind. */

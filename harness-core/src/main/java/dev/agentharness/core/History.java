@@ -22,7 +22,6 @@ final class History {
     Bounds bounds;
     Spend spend = Spend.NONE;
     long activeMillis;
-    long bytes;
 
     /** Takeovers since a step last finished. */
     int fruitlessTakeovers;
@@ -67,7 +66,7 @@ final class History {
             activeMillis += Math.max(0, entry.time() - last.time());
         }
         last = entry;
-        bytes += entry.payloadBytes();
+
         if (entry.path().isEmpty()) {
             addToRun(entry);
         } else {

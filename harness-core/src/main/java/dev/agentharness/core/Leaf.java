@@ -4,6 +4,7 @@ import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,7 +32,7 @@ final class Leaf<T> {
         admit();
         for (int number = 1; ; number++) {
             Attempt attempt = new Attempt(this, Effect.READ_ONLY, step.label);
-            Attempt.Outcome<T> outcome = attempt.run(body, step.timeout, late -> {});
+            Attempt.Outcome<T> outcome = attempt.run(body, timeout(Effect.READ_ONLY), late -> {});
             if (outcome != null && outcome.thrown() == null) {
                 return store(outcome.value(), null);
             }
@@ -40,6 +41,9 @@ final class Leaf<T> {
             scope.checkRunning();
             Throwable thrown = outcome == null ? null : outcome.thrown();
             Failure failure = thrown == null ? timedOut() : Failure.of(thrown, node.path);
+            if (scope.timing.isOver()) {
+                throw fail(failure, thrown, null);
+            }
             if (!failure.retryable() || number >= step.retry.maxAttempts()) {
                 throw fail(number > 1 ? failure.withRetriesSpent() : failure, thrown, null);
             }
@@ -65,10 +69,16 @@ final class Leaf<T> {
         scope.checkRunning();
     }
 
+    @Nullable
+    Duration timeout(Effect effect) {
+        TimeLimit limit = scope.timing.limit();
+        return limit == null ? step.timeout : limit.forStep(effect, step.timeout);
+    }
+
     Failure timedOut() {
         return new Failure(
                 StepFailedException.TIMEOUT,
-                "It did not finish within " + step.timeout + ".",
+                "It did not finish within " + timeout(Effect.AT_MOST_ONCE) + ".",
                 node.path,
                 true,
                 false,

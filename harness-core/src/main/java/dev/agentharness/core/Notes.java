@@ -16,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 /** The library's own records in the journal and the inbox. Their field names are part of the stored format. */
 final class Notes {
     static final long NEVER = Long.MAX_VALUE;
+    static final long NANOS_NOTED = 1_000_000;
 
     /** With RUN_STARTED. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -59,13 +60,19 @@ final class Notes {
             @Nullable Failure failure,
             @Nullable String by,
             @Nullable Long until,
-            @Nullable Request request) {
+            @Nullable Request request,
+            @Nullable Long millis) {
+        /** With a scope's working time so far, unless that is under a millisecond. */
+        Outcome after(long nanos) {
+            return new Outcome(spend, failure, by, until, request, nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED);
+        }
+
         static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
-            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null);
+            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null);
         }
 
         static Outcome waiting(long until, @Nullable Failure failure, @Nullable Request request) {
-            return new Outcome(null, failure, null, until, request);
+            return new Outcome(null, failure, null, until, request, null);
         }
     }
 

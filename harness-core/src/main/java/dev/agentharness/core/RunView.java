@@ -13,4 +13,13 @@ public interface RunView {
 
     /** The names of this step or scope from the outermost in, joined by slashes; empty for the flow itself. */
     String path();
+
+    /** Names this step, scope or visit to a node among all the runs of its tenant. Retries and resumes keep it. */
+    default String executionId() {
+        return executionId(runId(), path());
+    }
+
+    static String executionId(String runId, String path) {
+        return runId + "/" + path;
+    }
 }

@@ -24,6 +24,7 @@ final class Scope implements RunContext {
 
     final Execution execution;
     final StepNode node;
+    final Timing timing;
 
     private final Thread thread = Thread.currentThread();
     private boolean available;
@@ -31,7 +32,8 @@ final class Scope implements RunContext {
     private @Nullable StepNode latest;
     private @Nullable Signal raised;
 
-    Scope(Execution execution, StepNode node) {
+    Scope(Execution execution, StepNode node, @Nullable TimeLimit limit) {
+        this.timing = new Timing(execution, node, limit);
         this.execution = execution;
         this.node = node;
     }
@@ -41,7 +43,7 @@ final class Scope implements RunContext {
         T value;
         available = true;
         try {
-            value = code.run(this);
+            value = timing.watch(() -> code.run(this));
         } catch (Throwable thrown) {
             execution.noticeInterrupt(thrown);
             rethrowSignal();
@@ -112,7 +114,7 @@ final class Scope implements RunContext {
             if (child.signature == null) {
                 record(child, new Draft(EventType.BRANCHED, child.path, "parallel", count.json(), null, null));
             }
-            return new Branches<>(execution, child, branches).run(maxAtOnce);
+            return new Branches<>(execution, child, branches, timing.limit()).run(maxAtOnce);
         });
     }
 
@@ -143,6 +145,9 @@ final class Scope implements RunContext {
         checkUsable();
         String segment = Names.segment(name);
         boolean isNew = node.find(segment) == null;
+        if (isNew) {
+            timing.check(null);
+        }
         StepNode child = enter(segment);
         Entry recorded = child.signature;
         if (recorded != null && !(recorded.label().equals(label) && arguments.match(recorded.arguments()))) {
@@ -153,6 +158,7 @@ final class Scope implements RunContext {
                             + Arguments.describe(label, arguments.json()));
         }
         available = false;
+        timing.disarm();
         try {
             if (isNew && execution.engine.replayOnly) {
                 throw endOfRecord(child, label);
@@ -163,6 +169,7 @@ final class Scope implements RunContext {
             throw signal;
         } finally {
             available = true;
+            timing.arm();
         }
     }
 
@@ -282,7 +289,7 @@ final class Scope implements RunContext {
 
     Entry record(StepNode child, Draft draft, @Nullable Function<Entry, StoredRequest> opens, @Nullable String closes) {
         Entry entry = execution.journal.append(draft, opens, closes);
-        execution.journalBytes.addAndGet(entry.payloadBytes());
+
         child.apply(entry);
         return entry;
     }

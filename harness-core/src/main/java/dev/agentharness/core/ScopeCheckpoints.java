@@ -3,7 +3,9 @@ package dev.agentharness.core;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.store.Snapshot;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -13,7 +15,9 @@ record ScopeCheckpoints(Scope scope) implements Checkpoints {
     @Override
     public void flush() {
         scope.checkUsable();
+        scope.timing.disarm();
         scope.execution.journal.flush();
+        scope.timing.arm();
         scope.checkRunning();
     }
 
@@ -23,8 +27,32 @@ record ScopeCheckpoints(Scope scope) implements Checkpoints {
     }
 
     @Override
-    public long journalBytes() {
-        return scope.execution.journalBytes.get();
+    public long bytesIn(String name) {
+        StepNode child = scope.node.find(Names.segment(name));
+        return child == null ? 0 : child.bytes;
+    }
+
+    @Override
+    public <T> T within(Duration limit, Callable<T> code) throws Exception {
+        scope.checkUsable();
+        return scope.timing.within(limit, code);
+    }
+
+    @Override
+    public <T> T untimed(Callable<T> code) throws Exception {
+        scope.checkUsable();
+        return scope.timing.untimed(code);
+    }
+
+    @Override
+    public Duration workedIn(String name) {
+        StepNode child = scope.node.find(Names.segment(name));
+        return Duration.ofNanos(child == null ? 0 : child.workedNanos);
+    }
+
+    @Override
+    public void worked(Duration total) {
+        scope.node.workedNanos = Math.max(scope.node.workedNanos, total.toNanos());
     }
 
     @Override
@@ -42,7 +70,7 @@ record ScopeCheckpoints(Scope scope) implements Checkpoints {
     public <T> Optional<T> restore(Function<JsonNode, Optional<T>> reader) {
         scope.checkUsable();
         byte[] data = scope.execution.snapshots.get(scope.path());
-        if (data == null || scope.latest() != null) {
+        if (data == null) {
             return Optional.empty();
         }
         try {

@@ -11,10 +11,13 @@ import dev.agentharness.core.json.JsonType;
  * @param <S> the state
  */
 public interface StateFlow<S> extends Flow<S, S> {
-    /** The label of those scopes. */
+    /** The label of the scopes after which a fork may edit the state. */
     String LABEL = "node";
 
     String CHANGE = "change";
+
+    /** Where the flow went from there. A fork that edits the state leaves it out, to have it chosen again. */
+    String NEXT = "next";
 
     @Override
     default JsonType<S> outputType() {

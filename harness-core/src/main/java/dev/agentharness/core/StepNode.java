@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,12 @@ final class StepNode {
 
     int retries;
     long retryAt;
+
+    /** The time spent under limits, over all attempts. */
+    long workedNanos;
+
+    /** What was stored here and, once this has ended, inside. */
+    long bytes;
 
     /** Whether a replay may pass this step by: it was recorded on a way that a retry need not take again. */
     boolean optional;
@@ -101,6 +108,7 @@ final class StepNode {
     }
 
     void apply(Entry entry) {
+        bytes += entry.payloadBytes();
         switch (entry.type()) {
             case WRITE_STARTED -> {
                 signature = intent == null ? entry : signature;
@@ -123,7 +131,12 @@ final class StepNode {
                 if (intent != null && isDoneWrite(entry)) {
                     withAncestors().forEach(node -> node.wrote = true);
                 }
+                if (entry.detail() != null
+                        && (entry.type() == EventType.SCOPE_DONE || entry.type() == EventType.SCOPE_FAILED)) {
+                    worked(Notes.read(entry, Notes.Outcome.class));
+                }
                 if (entry.type() == EventType.SCOPE_DONE) {
+                    children().forEach(child -> bytes += child.bytes);
                     children = null;
                     byName = null;
                 }
@@ -131,6 +144,7 @@ final class StepNode {
             case RETRY_SCHEDULED -> {
                 Notes.Outcome note = Notes.read(entry, Notes.Outcome.class);
                 retries++;
+                worked(note);
                 retryAt = requireNonNull(note.until());
                 reopenInside(requireNonNull(note.failure()), true);
                 // Whatever else changes, a write that was done under another name must not be done again.
@@ -138,6 +152,10 @@ final class StepNode {
             }
             default -> throw new IllegalStateException("Not an entry of a step: " + entry.type());
         }
+    }
+
+    private void worked(Notes.Outcome note) {
+        workedNanos = Math.max(workedNanos, TimeUnit.MILLISECONDS.toNanos(requireNonNullElse(note.millis(), 0L)));
     }
 
     private Stream<StepNode> withAncestors() {
@@ -217,6 +235,7 @@ final class StepNode {
         wait = null;
         result = null;
         retries = 0;
+        workedNanos = 0;
         retryAt = 0;
     }
 

@@ -160,7 +160,7 @@ final class Write<T> {
         long target = node.target;
         String key = leaf.key();
         engine.writing.add(key);
-        Attempt.Outcome<T> outcome = attempt.run(leaf.body, step.timeout, late -> {
+        Attempt.Outcome<T> outcome = attempt.run(leaf.body, leaf.timeout(step.effect), late -> {
             engine.writing.remove(key);
             postLate(late, target, first && step.effect == Effect.AT_MOST_ONCE);
         });
@@ -256,7 +256,8 @@ final class Write<T> {
                 doubt,
                 null,
                 null,
-                new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies));
+                new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies),
+                null);
         scope.record(
                 node,
                 new Draft(
@@ -315,7 +316,7 @@ final class Write<T> {
             return Resolution.unknown();
         }
         Attempt attempt = new Attempt(leaf, Effect.READ_ONLY, "reconcile");
-        Attempt.Outcome<Resolution> outcome = attempt.run(step.reconciler, step.timeout, late -> {});
+        Attempt.Outcome<Resolution> outcome = attempt.run(step.reconciler, leaf.timeout(step.effect), late -> {});
         attempt.abort();
         if (outcome != null && outcome.value() != null) {
             return outcome.value();

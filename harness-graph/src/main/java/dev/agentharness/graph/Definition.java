@@ -1,13 +1,17 @@
 package dev.agentharness.graph;
 
+import dev.agentharness.core.Flow;
 import dev.agentharness.core.RetryPolicy;
-import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.RunContext;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.graph.state.Merge;
 import dev.agentharness.graph.state.State;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** A graph that has been checked. {@code vertices} includes START; {@code snapshotEvery} is 0 for the default spacing. */
 record Definition<S>(
@@ -15,21 +19,44 @@ record Definition<S>(
         JsonType<S> type,
         Function<S, State<S>> states,
         Map<String, Vertex<S>> vertices,
+        Map<String, Merge.FieldReducer> reducers,
+        Duration timeout,
         int maxVisits,
         int snapshotEvery) {
-    record Vertex<S>(Graph.Node<S> node, RetryPolicy retry, Exit<S> exit) {}
 
-    /** The way out of a node. With no router there is one target. */
-    record Exit<S>(String from, Graph.@Nullable Router<S> router, List<String> targets) {
-        String choose(S state) throws Exception {
-            String next = router == null ? targets.get(0) : router.next(state);
-            if (next == null || !targets.contains(next)) {
-                throw new HarnessException(
-                        "UNKNOWN_TARGET",
-                        "The branch after \"" + from + "\" chose \"" + next + "\", which is not one of " + targets
-                                + ".");
-            }
-            return next;
+    /** What a node does: it runs either {@code code} or a {@code subgraph} of the same state. */
+    record Action<S>(
+            Kind kind,
+            Graph.@Nullable Node<S> code,
+            @Nullable Definition<S> subgraph) {}
+
+    enum Kind {
+        START,
+        CODE,
+        SKILL,
+        FLOW,
+        GRAPH,
+        PERSON
+    }
+
+    record Vertex<S>(
+            Action<S> action,
+            RetryPolicy retry,
+            Duration timeout,
+            Exit<S> exit,
+            @Nullable ErrorEdge<S> onError,
+            @Nullable Undo<S, ?> undo) {}
+
+    record ErrorEdge<S>(String target, BiFunction<S, NodeFailure, S> note) {}
+
+    /** A node's compensation. Its input is taken when the node finishes, and stored with the visit. */
+    record Undo<S, I>(Flow<I, ?> flow, Function<S, I> input) {
+        JsonNode inputFrom(S state) {
+            return flow.inputType().toTree(input.apply(state));
+        }
+
+        void run(JsonNode stored, RunContext run) throws Exception {
+            flow.run(flow.inputType().fromTree(stored), run);
         }
     }
 }

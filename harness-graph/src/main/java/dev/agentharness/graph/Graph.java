@@ -1,20 +1,11 @@
 package dev.agentharness.graph;
 
-import dev.agentharness.core.Flow;
-import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.RunContext;
-import dev.agentharness.core.StateFlow;
+import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.json.JsonType;
-import dev.agentharness.graph.state.State;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A process of nodes that pass a state along edges. Each visit to a node is stored, as the difference that it made,
@@ -24,7 +15,7 @@ import tools.jackson.core.type.TypeReference;
  *
  * @param <S> the state: a record or a bean
  */
-public final class Graph<S> implements StateFlow<S> {
+public final class Graph<S> implements GraphFlow<S> {
     public static final String START = "__start__";
     public static final String END = "__end__";
 
@@ -40,18 +31,34 @@ public final class Graph<S> implements StateFlow<S> {
         String next(S state) throws Exception;
     }
 
-    private final Definition<S> definition;
+    /** Combines what parallel branches made of one field. For a counter: {@code merged + branch - before}. */
+    @FunctionalInterface
+    public interface Reducer<T> {
+        /**
+         * Called for the second and each later branch that changed the field, in declared order.
+         *
+         * @param before the value when the branches began
+         * @param merged the result of the earlier branches
+         */
+        T reduce(T before, T merged, T branch);
+    }
 
-    private Graph(Definition<S> definition) {
+    final Definition<S> definition;
+
+    Graph(Definition<S> definition) {
         this.definition = definition;
     }
 
-    public static <S> Builder<S> builder(String name, Class<S> state) {
-        return new Builder<>(name, JsonType.of(state));
+    public static <S> GraphBuilder<S> builder(String name, Class<S> state) {
+        return builder(name, JsonType.of(state));
     }
 
-    public static <S> Builder<S> builder(String name, TypeReference<S> state) {
-        return new Builder<>(name, JsonType.of(state));
+    public static <S> GraphBuilder<S> builder(String name, TypeReference<S> state) {
+        return builder(name, JsonType.of(state));
+    }
+
+    public static <S> GraphBuilder<S> builder(String name, JsonType<S> state) {
+        return new GraphBuilder<>(name, state.asState());
     }
 
     @Override
@@ -65,103 +72,30 @@ public final class Graph<S> implements StateFlow<S> {
     }
 
     @Override
-    public S run(S input, RunContext run) {
-        return new Walk<>(definition, run).from(input);
+    public Graph<S> graph() {
+        return this;
     }
 
-    /** Collects nodes and edges. Every node needs one way out: an edge or a branch. */
-    public static final class Builder<S> {
-        private final String name;
-        private final JsonType<S> type;
-        private final Map<String, Node<S>> nodes = new LinkedHashMap<>();
-        private final Map<String, RetryPolicy> retries = new LinkedHashMap<>();
-        private final List<Definition.Exit<S>> exits = new ArrayList<>();
-        private RetryPolicy retry = RetryPolicy.of(4, Duration.ofSeconds(1));
-        private int maxVisits = 100;
-        private int snapshotEvery;
+    @Override
+    public S run(S input, RunContext run) {
+        return new Walk<>(definition, run, definition.states().apply(input), definition.timeout(), List.of())
+                .toEnd()
+                .state()
+                .value();
+    }
 
-        private Builder(String name, JsonType<S> type) {
-            this.name = name;
-            this.type = type.asState();
-        }
+    /** What a run of this graph has done so far. */
+    public GraphHistory<S> history(RunHandle<?> run) {
+        return new GraphHistory<>(definition, run);
+    }
 
-        public Builder<S> node(String nodeName, Node<S> node) {
-            if (nodeName.isBlank() || nodeName.length() > 200 || nodeName.equals(START) || nodeName.equals(END)) {
-                throw new IllegalArgumentException(
-                        "A node's name has 1 to 200 characters and is neither START nor END: \"" + nodeName + "\"");
-            }
-            if (nodes.putIfAbsent(nodeName, node) != null) {
-                throw new IllegalArgumentException("Graph \"" + name + "\" already has a node \"" + nodeName + "\".");
-            }
-            return this;
-        }
+    /** The nodes and edges as a Mermaid flowchart. */
+    public String toMermaid() {
+        return Diagram.mermaid(toJson());
+    }
 
-        /** A node that runs an agent or any other flow: {@code input} reads from the state, {@code output} writes to it. */
-        public <I, O> Builder<S> node(
-                String nodeName, Flow<I, O> flow, Function<S, I> input, BiFunction<S, O, S> output) {
-            return node(nodeName, (state, run) -> output.apply(state, run.call(flow.name(), flow, input.apply(state))));
-        }
-
-        public Builder<S> edge(String from, String to) {
-            exits.add(new Definition.Exit<>(from, null, List.of(to)));
-            return this;
-        }
-
-        /** A conditional edge: {@code router} returns one of {@code targets}, which may include {@link #END}. */
-        public Builder<S> branch(String from, Router<S> router, String... targets) {
-            exits.add(new Definition.Exit<>(from, router, List.of(targets)));
-            return this;
-        }
-
-        /** For every node without a policy of its own. By default three retries, after 1, 2 and 4 seconds. */
-        public Builder<S> retry(RetryPolicy policy) {
-            retry = policy;
-            return this;
-        }
-
-        public Builder<S> retry(String nodeName, RetryPolicy policy) {
-            retries.put(nodeName, policy);
-            return this;
-        }
-
-        /** How often one run may visit one node before it fails. By default 100. */
-        public Builder<S> maxVisits(int visits) {
-            maxVisits = positive("maxVisits", visits);
-            return this;
-        }
-
-        /** Takes a snapshot after this many visits. By default they are spaced to stay under a quarter of the journal. */
-        public Builder<S> snapshotEvery(int visits) {
-            snapshotEvery = positive("snapshotEvery", visits);
-            return this;
-        }
-
-        /**
-         * Checks the graph.
-         *
-         * @throws IllegalArgumentException listing every unknown target, unreachable node and dead end
-         */
-        public Graph<S> build() {
-            List<String> faults = Wiring.faults(nodes.keySet(), exits, retries.keySet());
-            if (!faults.isEmpty()) {
-                throw new IllegalArgumentException(
-                        "Graph \"" + name + "\" is not valid:\n- " + String.join("\n- ", faults));
-            }
-            Map<String, Definition.Vertex<S>> vertices = new HashMap<>();
-            for (Definition.Exit<S> exit : exits) {
-                Node<S> node = nodes.getOrDefault(exit.from(), (state, run) -> state);
-                vertices.put(
-                        exit.from(), new Definition.Vertex<>(node, retries.getOrDefault(exit.from(), retry), exit));
-            }
-            return new Graph<>(
-                    new Definition<>(name, type, State.factory(type), Map.copyOf(vertices), maxVisits, snapshotEvery));
-        }
-
-        private static int positive(String what, int value) {
-            if (value < 1) {
-                throw new IllegalArgumentException(what + " must be at least 1, not " + value);
-            }
-            return value;
-        }
+    /** The nodes and edges, as {@code {name, nodes: [{id, kind}], edges: [{from, to, kind}]}}. */
+    public JsonNode toJson() {
+        return Diagram.json(definition, null);
     }
 }

@@ -7,63 +7,108 @@ import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.StateFlow;
 import dev.agentharness.core.error.HarnessException;
-import dev.agentharness.core.json.Json;
+import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.graph.state.State;
-import java.util.HashMap;
-import java.util.Map;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** One pass of one run through a graph. Visits that the journal has cost one look-up each. */
+/** One pass through a graph, a subgraph or a parallel branch. Visits that the journal has cost one look-up each. */
 final class Walk<S> {
-    private static final JsonType<JsonNode> VISIT = JsonType.of(JsonNode.class);
-    private static final String NEXT = "next";
+    static final String GRAPH_TIMEOUT = "GRAPH_TIMEOUT";
 
-    /** The journal grows by this many times the state's size between snapshots, and by at least the minimum. */
-    private static final int SNAPSHOT_SPACING = 4;
+    // A visit is named "node#number". What follows from it has one of these added, after a colon.
+    static final String ERROR = "error";
+    static final String ROUTE = "route";
+    static final String JOIN = "join";
 
-    private static final long MIN_SNAPSHOT_GAP_BYTES = 16 << 10;
+    /** What gives a fan-out's branch its item. */
+    static final String ITEM = "item";
 
-    /** Everything that a snapshot holds. */
-    private record Position<S>(State<S> state, String next, Map<String, Integer> visits) {}
+    private static final JsonType<JsonNode> STORED = JsonType.of(JsonNode.class);
+
+    private interface Work<S> {
+        Outcome<S> run(RunContext inside) throws Exception;
+    }
 
     private final Definition<S> graph;
     private final RunContext run;
     private final Checkpoints checkpoints;
-    private long bytesAtSnapshot;
-    private int visitsSinceSnapshot;
+    private final Duration allowed;
 
-    Walk(Definition<S> graph, RunContext run) {
+    /** The joins of the forks around this walk, innermost last. It ends at any of them. */
+    private final List<String> joins;
+
+    private Position<S> at;
+    private @Nullable Outcome<S> live;
+    private boolean unflushed;
+
+    Walk(Definition<S> graph, RunContext run, State<S> start, Duration allowed, List<String> joins) {
         this.graph = graph;
         this.run = run;
         this.checkpoints = run.checkpoints();
+        this.allowed = allowed;
+        this.joins = joins;
+        this.at = new Position<>(start);
     }
 
-    S from(S input) {
-        Position<S> at = checkpoints
-                .restore(this::restore)
-                .orElseGet(() -> new Position<>(graph.states().apply(input), first(), new HashMap<>()));
-        while (!at.next().equals(Graph.END)) {
-            at = visit(at);
+    Position<S> position() {
+        return at;
+    }
+
+    /** Walks a whole graph, and undoes its finished visits if it fails. */
+    Position<S> toEnd() {
+        // A plain edge from START needs no record. Any other is visited like a node that changes nothing.
+        Exit<S> exit = requireNonNull(graph.vertices().get(Graph.START)).exit();
+        try {
+            return from(
+                    exit instanceof Exit.Plain<S> plain && !run.isRecorded(Graph.START + "#1")
+                            ? plain.to()
+                            : Graph.START);
+        } catch (HarnessException failure) {
+            throw Compensation.after(failure, at.undo, graph, run);
         }
-        return at.state().value();
     }
 
-    /** A plain edge from START needs no record. A conditional one is visited like a node that changes nothing. */
-    private String first() {
-        Definition.Exit<S> exit =
-                requireNonNull(graph.vertices().get(Graph.START)).exit();
-        return exit.router() == null && !run.isRecorded(Graph.START + "#1")
-                ? exit.targets().get(0)
-                : Graph.START;
+    /** Gives a fan-out's branch its item, and returns the patch that this made. */
+    @Nullable
+    JsonNode enter(UnaryOperator<S> entry, String first) {
+        return record(
+                        ITEM,
+                        ITEM,
+                        inside -> Outcome.of(at.state(), entry.apply(at.state().value()), first))
+                .change();
     }
 
-    private Position<S> visit(Position<S> at) {
-        String node = at.next();
-        int number = at.visits().merge(node, 1, Integer::sum);
+    Position<S> from(String first) {
+        at.next = first;
+        at = checkpoints
+                .restore(snapshot -> Optional.of(Position.restore(graph, snapshot)))
+                .orElse(at);
+        while (!at.next.equals(Graph.END) && !joins.contains(at.next)) {
+            if (unflushed) {
+                at.snapshotIfDue(graph.snapshotEvery()).ifPresent(checkpoints::save);
+            }
+            // The last visit needs neither: the commit that ends the run or the enclosing scope has it.
+            flush();
+            at.next = visit(at.next);
+        }
+        return at;
+    }
+
+    private void flush() {
+        if (unflushed) {
+            checkpoints.flush();
+            unflushed = false;
+        }
+    }
+
+    private String visit(String node) {
+        int number = at.count(node);
         String name = node + "#" + number;
         if (number > graph.maxVisits() && !run.isRecorded(name)) {
             throw new HarnessException(
@@ -71,80 +116,157 @@ final class Walk<S> {
                     "Node \"" + node + "\" has been visited " + graph.maxVisits()
                             + " times. Break the cycle, or raise maxVisits and resume.");
         }
-        Definition.Vertex<S> vertex = graph.vertices().get(node);
-        AtomicReference<State<S>> live = new AtomicReference<>();
-        JsonNode visit = run.scope(
-                name, StateFlow.LABEL, VISIT, vertex == null ? RetryPolicy.none() : vertex.retry(), inside -> {
-                    if (vertex == null) {
-                        throw inside.checkpoints()
-                                .changedCode("the run was on its way to the node \"" + node
-                                        + "\", which the graph does not have");
-                    }
-                    return execute(vertex, at.state(), inside, live);
-                });
-        State<S> state = live.get();
-        Position<S> next = new Position<>(
-                state != null ? state : replay(name, at.state(), visit),
-                visit.path(NEXT).asString(),
-                at.visits());
-        // After the last node, the commit that ends the run or the enclosing scope does both.
-        if (state != null && !next.next().equals(Graph.END)) {
-            snapshotIfDue(next);
-            checkpoints.flush();
-        }
-        return next;
-    }
-
-    private JsonNode execute(
-            Definition.Vertex<S> vertex, State<S> before, RunContext inside, AtomicReference<State<S>> result)
-            throws Exception {
-        S returned = vertex.node().apply(before.value(), inside);
-        if (returned == null) {
-            throw new HarnessException("NO_STATE", "The node returned null. Return the state, changed or not.");
-        }
-        JsonNode change = before.diff(returned);
-        State<S> after = change == null ? before : before.apply(change);
-        checkpoints.limits().checkSize("The graph's state", after.bytes());
-        ObjectNode visit = Json.object()
-                .put(NEXT, vertex.exit().choose(vertex.exit().router() == null ? returned : after.value()));
-        result.set(after);
-        return change == null ? visit : visit.set(StateFlow.CHANGE, change);
-    }
-
-    private State<S> replay(String name, State<S> before, JsonNode visit) {
+        Definition.Vertex<S> known = graph.vertices().get(node);
+        JsonNode way;
         try {
-            return visit.has(StateFlow.CHANGE) ? before.apply(visit.get(StateFlow.CHANGE)) : before;
+            way = record(
+                            name,
+                            StateFlow.LABEL,
+                            known == null ? RetryPolicy.none() : known.retry(),
+                            inside -> attempt(node, name, inside))
+                    .next();
+        } catch (StepFailedException failed) {
+            way = recover(node, name, failed);
+        }
+        if (way.isMissingNode()) {
+            // A fork has edited the state, so the edge is chosen again.
+            way = record(
+                            name + ":" + ROUTE,
+                            ROUTE,
+                            inside -> new Outcome<>(
+                                    at.state(),
+                                    null,
+                                    vertex(node, inside).exit().choose(at.state()::value),
+                                    List.of()))
+                    .next();
+        }
+        return way.isObject() ? join(node, name, way) : way.asString();
+    }
+
+    private Outcome<S> attempt(String node, String name, RunContext inside) throws Exception {
+        Definition.Vertex<S> vertex = vertex(node, inside);
+        Duration left = timeLeft(name, null);
+        try {
+            Duration limit = shorter(vertex.timeout(), left);
+            Definition<S> subgraph = vertex.action().subgraph();
+            if (subgraph != null) {
+                return leave(node, vertex, walk(subgraph, limit, inside));
+            }
+            Graph.Node<S> code = requireNonNull(vertex.action().code());
+            return inside.checkpoints()
+                    .within(
+                            limit,
+                            () -> leave(
+                                    node,
+                                    vertex,
+                                    Outcome.of(at.state(), code.apply(at.state().value(), inside), "")));
+        } catch (HarnessException failure) {
+            timeLeft(name, failure);
+            throw failure;
+        }
+    }
+
+    private Outcome<S> walk(Definition<S> subgraph, Duration limit, RunContext inside) {
+        Walk<S> inner = new Walk<>(subgraph, inside, at.state(), shorter(limit, subgraph.timeout()), List.of());
+        try {
+            Outcome<S> end = Outcome.of(at.state(), inner.toEnd().state().value(), "");
+            return end.then(end.next(), inner.at.undo);
+        } finally {
+            inside.checkpoints().worked(inner.at.worked);
+        }
+    }
+
+    private Outcome<S> leave(String node, Definition.Vertex<S> vertex, Outcome<S> done) throws Exception {
+        return done.then(vertex.exit().choose(done.state()::value), Compensation.owed(node, vertex, done));
+    }
+
+    private Duration timeLeft(String visit, @Nullable Exception cause) {
+        Duration left = allowed.minus(at.worked).minus(checkpoints.workedIn(visit));
+        if (left.isNegative() || left.isZero()) {
+            throw new HarnessException(
+                    GRAPH_TIMEOUT,
+                    "Graph \"" + graph.name() + "\" ran out of time. Its timeout is " + graph.timeout()
+                            + "; raise it and resume.",
+                    cause);
+        }
+        return left;
+    }
+
+    private JsonNode recover(String node, String visit, StepFailedException failed) {
+        Definition.Vertex<S> vertex = graph.vertices().get(node);
+        boolean outOfTime =
+                failed.code().equals(GRAPH_TIMEOUT) && failed.origin().equals(failed.path());
+        String name = visit + ":" + ERROR;
+        if (!run.isRecorded(name) && (vertex == null || vertex.onError() == null || outOfTime)) {
+            throw failed;
+        }
+        return record(name, ERROR, inside -> {
+                    Definition.ErrorEdge<S> edge = vertex(node, inside).onError();
+                    if (edge == null) {
+                        throw failed;
+                    }
+                    NodeFailure failure = new NodeFailure(node, failed.code(), failed.detail());
+                    return Outcome.of(at.state(), edge.note().apply(at.state().value(), failure), edge.target());
+                })
+                .next();
+    }
+
+    private String join(String node, String visit, JsonNode way) {
+        flush();
+        return record(
+                        visit + ":" + JOIN,
+                        JOIN,
+                        inside -> new Fork<>(graph, inside, at.state(), allowed.minus(at.worked), joins, way)
+                                .run(vertex(node, inside).exit()))
+                .next()
+                .asString();
+    }
+
+    private Definition.Vertex<S> vertex(String node, RunContext inside) {
+        Definition.Vertex<S> vertex = graph.vertices().get(node);
+        if (vertex == null) {
+            throw inside.checkpoints()
+                    .changedCode("the run was on its way to the node \"" + node + "\", which the graph does not have");
+        }
+        return vertex;
+    }
+
+    private Outcome<S> record(String name, String label, Work<S> work) {
+        return record(name, label, RetryPolicy.none(), work);
+    }
+
+    /** Looks the outcome up, or else works it out and stores it, and moves on to it. */
+    private Outcome<S> record(String name, String label, RetryPolicy retry, Work<S> work) {
+        live = null;
+        JsonNode stored;
+        try {
+            stored = run.scope(name, label, STORED, retry, inside -> {
+                Outcome<S> outcome = work.run(inside);
+                checkpoints
+                        .limits()
+                        .checkSize("The graph's state", outcome.state().bytes());
+                live = outcome;
+                return outcome.toJson();
+            });
+        } finally {
+            at.worked = at.worked.plus(checkpoints.workedIn(name));
+        }
+        unflushed |= live != null;
+        Outcome<S> outcome = live != null ? live : replay(name, stored);
+        at.advance(outcome, checkpoints.bytesIn(name));
+        return outcome;
+    }
+
+    private Outcome<S> replay(String name, JsonNode stored) {
+        try {
+            return Outcome.stored(at.state(), stored);
         } catch (HarnessException e) {
             throw checkpoints.changedCode(
                     "what \"" + name + "\" stored does not fit the state's type: " + e.getMessage());
         }
     }
 
-    private void snapshotIfDue(Position<S> at) {
-        long journalBytes = checkpoints.journalBytes();
-        long gap = journalBytes - bytesAtSnapshot;
-        boolean due = graph.snapshotEvery() > 0
-                ? ++visitsSinceSnapshot >= graph.snapshotEvery()
-                : gap >= MIN_SNAPSHOT_GAP_BYTES
-                        && gap
-                                >= SNAPSHOT_SPACING
-                                        * (at.state().bytes()
-                                                + 16L * at.visits().size());
-        if (due) {
-            ObjectNode snapshot =
-                    Json.object().put(NEXT, at.next()).set("state", at.state().toJson());
-            at.visits().forEach(snapshot.putObject("visits")::put);
-            checkpoints.save(snapshot);
-            bytesAtSnapshot = journalBytes;
-            visitsSinceSnapshot = 0;
-        }
-    }
-
-    private Optional<Position<S>> restore(JsonNode snapshot) {
-        Map<String, Integer> visits = new HashMap<>();
-        snapshot.required("visits").forEachEntry((node, count) -> visits.put(node, count.asInt()));
-        State<S> state = graph.states().apply(graph.type().fromTree(snapshot.required("state")));
-        bytesAtSnapshot = checkpoints.journalBytes();
-        return Optional.of(new Position<>(state, snapshot.required(NEXT).asString(), visits));
+    private static Duration shorter(Duration one, Duration other) {
+        return one.compareTo(other) < 0 ? one : other;
     }
 }

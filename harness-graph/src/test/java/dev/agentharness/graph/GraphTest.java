@@ -54,11 +54,11 @@ class GraphTest {
         runtime.close();
     }
 
-    private static <S> Graph.Builder<S> single(Class<S> type, Graph.Node<S> node) {
+    private static <S> GraphBuilder<S> single(Class<S> type, Graph.Node<S> node) {
         return Graph.builder("g", type).node("a", node).edge(Graph.START, "a").edge("a", Graph.END);
     }
 
-    private static Graph.Builder<Count> loop(int times, Graph.Node<Count> node) {
+    private static GraphBuilder<Count> loop(int times, Graph.Node<Count> node) {
         return Graph.builder("g", Count.class)
                 .node("a", node)
                 .edge(Graph.START, "a")
@@ -148,7 +148,7 @@ class GraphTest {
 
     @Test
     void buildReportsEveryFaultTogether() {
-        Graph.Builder<Count> builder = single(Count.class, (state, run) -> state)
+        GraphBuilder<Count> builder = single(Count.class, (state, run) -> state)
                 .node("island", (state, run) -> state)
                 .edge("island", "nowhere");
 
@@ -219,6 +219,72 @@ class GraphTest {
         answer(7);
 
         assertThat(run.result().output()).isEqualTo(new TallyWithNotes(7, List.of()));
+    }
+
+    @Test
+    void aWaitingRunSurvivesARemovedFieldAndIsNotAskedAgain() {
+        runtime.run(
+                single(
+                                TallyWithNotes.class,
+                                (state, run) -> new TallyWithNotes(
+                                        run.ask("n", state, Integer.class, Duration.ofDays(1)), state.notes()))
+                        .build(),
+                new TallyWithNotes(1, List.of("old")),
+                RunOptions.id("r"));
+        RunHandle<Tally> run = runtime.start(
+                single(
+                                Tally.class,
+                                (state, context) ->
+                                        new Tally(context.ask("n", state, Integer.class, Duration.ofDays(1))))
+                        .build(),
+                new Tally(1),
+                RunOptions.id("r"));
+        answer(7);
+        assertThat(run.result().output()).isEqualTo(new Tally(7));
+        assertThat(run.history())
+                .filteredOn(event -> event.type() == EventType.ASKED)
+                .hasSize(1);
+    }
+
+    /** A bean that can point at itself. */
+    public static class Employee {
+        public String name = "ann";
+        public List<Employee> reports = new ArrayList<>();
+        public Employee boss;
+    }
+
+    record Company(Employee head, Map<String, Object> extra) {}
+
+    @Test
+    void aCircularReferenceFailsWithItsPath() {
+        Company start = new Company(new Employee(), Map.of());
+        assertThat(runtime.run(
+                                single(Company.class, (state, run) -> {
+                                            state.head().reports.add(new Employee());
+                                            state.head().reports.get(0).boss = state.head();
+                                            return state;
+                                        })
+                                        .build(),
+                                start)
+                        .reason()
+                        .message())
+                .contains("field \"head\"", "reports[0].boss leads back to the value itself");
+        assertThat(runtime.run(
+                                single(Company.class, (state, run) -> {
+                                            List<Object> ring = new ArrayList<>();
+                                            ring.add(ring);
+                                            state.extra().put("ring", ring);
+                                            return state;
+                                        })
+                                        .build(),
+                                start)
+                        .reason()
+                        .message())
+                .contains("field \"extra\"", "ring[0] leads back to ring");
+        start.head().boss = start.head();
+        assertThatThrownBy(() ->
+                        runtime.run(single(Company.class, (state, run) -> state).build(), start))
+                .hasMessageContaining("head.boss: Direct self-reference");
     }
 
     @Test

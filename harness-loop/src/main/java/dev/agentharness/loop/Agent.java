@@ -62,16 +62,16 @@ public final class Agent<O> implements Flow<String, O> {
 
     @Override
     public O run(String input, RunContext run) throws Exception {
-        return AgentRun.execute(config, format, Message.user(requireNonNull(input, "An agent's input is null")), run);
+        return answer(Message.user(requireNonNull(input, "An agent's input is null")), run);
+    }
+
+    private O answer(Message message, RunContext run) throws Exception {
+        return run.checkpoints().untimed(() -> AgentRun.execute(config, format, message, run));
     }
 
     /** This agent as a flow that takes a whole message, with its images and PDFs. Its name ends in {@code .messages}. */
     public Flow<Message, O> messages() {
-        return Flow.of(
-                name() + ".messages",
-                JsonType.of(Message.class),
-                format.type(),
-                (message, run) -> AgentRun.execute(config, format, message, run));
+        return Flow.of(name() + ".messages", JsonType.of(Message.class), format.type(), this::answer);
     }
 
     /** A model is required. */

@@ -128,7 +128,11 @@ public final class Orchestrator implements Flow<String, Orchestrator.Answer> {
     @Override
     public Answer run(String request, RunContext run) {
         String route = run.scope(
-                "route", "route", JsonType.of(String.class), RetryPolicy.none(), inside -> route(request, inside));
+                "route",
+                "route",
+                JsonType.of(String.class),
+                RetryPolicy.none(),
+                inside -> inside.checkpoints().untimed(() -> route(request, inside)));
         Destination destination = routes.get(route);
         if (destination == null) {
             throw run.checkpoints()

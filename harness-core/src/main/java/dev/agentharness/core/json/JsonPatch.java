@@ -18,7 +18,7 @@ public final class JsonPatch {
     public static final String SET = "set";
     public static final String ADD = "add";
     public static final String FIELDS = "fields";
-    private static final String REMOVE = "remove";
+    public static final String REMOVE = "remove";
     private static final String ORDER = "order";
 
     private JsonPatch() {}

@@ -4,7 +4,6 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import java.lang.reflect.Type;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
@@ -34,12 +33,18 @@ public final class JsonType<T> {
     private final Lazy<ObjectReader> strictReader;
     private final Lazy<JsonSchema> schema;
     private final Lazy<JsonType<T>> masked;
+    private final @Nullable JsonSchema declaredSchema;
 
     private JsonType(Type declared) {
         this(declared, Json.mapper());
     }
 
     JsonType(Type declared, JsonMapper mapper) {
+        this(declared, mapper, null);
+    }
+
+    private JsonType(Type declared, JsonMapper mapper, @Nullable JsonSchema declaredSchema) {
+        this.declaredSchema = declaredSchema;
         JavaType resolved = Json.mapper().constructType(declared);
 
         this.type = resolved;
@@ -48,7 +53,8 @@ public final class JsonType<T> {
         this.strictReader = new Lazy<>(() -> Json.strict().readerFor(resolved));
         this.masked =
                 new Lazy<>(() -> resolved.hasRawClass(String.class) ? this : new JsonType<>(resolved, Masking.MAPPER));
-        this.schema = new Lazy<>(() -> JsonSchema.of(TypeSchemas.generate(resolved)));
+        this.schema = new Lazy<>(
+                () -> declaredSchema != null ? declaredSchema : JsonSchema.of(TypeSchemas.generate(resolved)));
     }
 
     @SuppressWarnings("unchecked") // The cache holds each class's own JsonType.
@@ -60,6 +66,11 @@ public final class JsonType<T> {
         return new JsonType<>(type.getType());
     }
 
+    /** JSON that has no Java type, and must fit the schema. */
+    public static JsonType<JsonNode> of(JsonSchema schema) {
+        return new JsonType<>(JsonNode.class, Json.mapper(), schema);
+    }
+
     /** For a type found by reflection. */
     public static JsonType<?> of(Type type) {
         return type instanceof Class<?> plain ? of(plain) : new JsonType<>(type);
@@ -67,7 +78,7 @@ public final class JsonType<T> {
 
     /** This type as state: derived getters are not written, and a null or missing collection is read as an empty one. */
     public JsonType<T> asState() {
-        return new JsonType<>(type, Json.settable());
+        return new JsonType<>(type, Json.settable(), declaredSchema);
     }
 
     /** This type for writing alone, with its {@link Sensitive} fields masked. */
@@ -144,11 +155,14 @@ public final class JsonType<T> {
     }
 
     /**
-     * Checks the jakarta.validation constraints of the value and of everything inside it.
+     * Checks the jakarta.validation constraints of the value and of everything inside it, or its declared schema.
      *
      * @throws InvalidValueException naming every wrong field
      */
     public T validate(T value) {
+        if (declaredSchema != null) {
+            return fromTree(declaredSchema.conform(toTree(value)));
+        }
         List<String> problems = Constraints.violations(value, type);
         if (!problems.isEmpty()) {
             throw new InvalidValueException(problems);
@@ -160,22 +174,16 @@ public final class JsonType<T> {
         try {
             return strictReader.get().readValue(tree.toString());
         } catch (JacksonException e) {
-            throw new InvalidValueException(List.of(where(e) + e.getOriginalMessage()));
+            throw new InvalidValueException(List.of(FaultPath.of(e) + e.getOriginalMessage()));
         }
     }
 
     private HarnessException unusable(String verb, JacksonException e) {
         return new HarnessException(
-                "UNSUPPORTED_TYPE", this + " cannot be " + verb + " JSON: " + where(e) + e.getOriginalMessage(), e);
-    }
-
-    private static String where(JacksonException e) {
-        String path = e.getPath().stream()
-                .limit(12) // A circular reference gives a path that never ends.
-                .map(part ->
-                        part.getPropertyName() == null ? "[" + part.getIndex() + "]" : "." + part.getPropertyName())
-                .collect(Collectors.joining());
-        return path.isEmpty() ? "" : path.substring(path.startsWith(".") ? 1 : 0) + ": ";
+                "UNSUPPORTED_TYPE",
+                this + " cannot be " + verb + " JSON: "
+                        + FaultPath.cycle(e).orElseGet(() -> FaultPath.of(e) + e.getOriginalMessage()),
+                e);
     }
 
     @SuppressWarnings("unchecked") // Called when T is String.

@@ -83,7 +83,7 @@ final class ListState implements State<Object> {
             }
             longer.add(item);
         }
-        return new ListState(listType, itemType, longer, bytes + TreeState.bytes(added));
+        return new ListState(listType, itemType, longer, bytes + State.bytesOf(added));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.agentharness.graph.state;
 
+import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonPatch;
 import dev.agentharness.core.json.JsonType;
@@ -64,7 +65,7 @@ final class RecordState<S> implements State<S> {
     public @Nullable JsonNode diff(S next) {
         ObjectNode changes = Json.object();
         for (int i = 0; i < fields.size(); i++) {
-            JsonNode change = fields.get(i).diff(shape.get(next, i));
+            JsonNode change = diff(i, shape.get(next, i));
             if (change != null) {
                 changes.set(shape.name(i), change);
             }
@@ -101,5 +102,14 @@ final class RecordState<S> implements State<S> {
             bytes += shape.name(i).length() + fields.get(i).bytes();
         }
         return bytes;
+    }
+
+    private @Nullable JsonNode diff(int field, Object next) {
+        try {
+            return fields.get(field).diff(next);
+        } catch (HarnessException e) {
+            throw new HarnessException(
+                    e.code(), "In the state's field \"" + shape.name(field) + "\": " + e.getMessage(), e);
+        }
     }
 }

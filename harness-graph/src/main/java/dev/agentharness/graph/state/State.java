@@ -30,4 +30,16 @@ public interface State<S> {
     static <S> Function<S, State<S>> factory(JsonType<S> type) {
         return RecordState.factory(type).orElse(value -> TreeState.of(type, type.toTree(value)));
     }
+
+    /** About the size of a value's JSON. */
+    static long bytesOf(JsonNode node) {
+        long bytes = node.isString() ? node.stringValue().length() + 3 : 4;
+        for (JsonNode child : node) {
+            bytes += bytesOf(child);
+        }
+        for (String name : node.propertyNames()) {
+            bytes += name.length() + 3;
+        }
+        return bytes;
+    }
 }

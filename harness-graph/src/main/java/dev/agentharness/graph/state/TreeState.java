@@ -20,8 +20,9 @@ final class TreeState<T> implements State<T> {
 
     private TreeState(JsonType<T> type, JsonNode tree) {
         this.type = type;
-        this.tree = tree;
         T value = type.fromTree(tree);
+        // A primitive reads null as zero, and whoever looks at the tree must see the same.
+        this.tree = tree.isNull() && type.javaType().isPrimitive() ? type.toTree(value) : tree;
         this.shareable = Freezer.isImmutable(value);
         this.shared = shareable ? value : null;
     }
@@ -67,17 +68,6 @@ final class TreeState<T> implements State<T> {
 
     @Override
     public long bytes() {
-        return bytes(tree);
-    }
-
-    static long bytes(JsonNode node) {
-        long bytes = node.isString() ? node.stringValue().length() + 3 : 4;
-        for (JsonNode child : node) {
-            bytes += bytes(child);
-        }
-        for (String name : node.propertyNames()) {
-            bytes += name.length() + 3;
-        }
-        return bytes;
+        return State.bytesOf(tree);
     }
 }
