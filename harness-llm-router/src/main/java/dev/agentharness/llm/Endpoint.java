@@ -59,6 +59,7 @@ final class Endpoint implements AutoCloseable {
     private final @Nullable Supplier<@Nullable String> apiKey;
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<String> secrets = new ArrayList<>();
+    private final Concealment concealment;
     private final Transport transport;
 
     /**
@@ -96,6 +97,7 @@ final class Endpoint implements AutoCloseable {
         this.origin = Hashes.of(shownUrl + " " + model).substring(0, 12);
         this.extraBody = settings.extraBody.deepCopy();
         this.keyHeader = keyHeader;
+        this.concealment = new Concealment(settings.concealed);
         this.apiKey = settings.apiKey;
         headers.putAll(fixedHeaders);
         settings.headers.forEach((header, value) ->
@@ -207,8 +209,9 @@ final class Endpoint implements AutoCloseable {
                 case 404, 405 -> " Check the base URL and the model's name.";
                 default -> status / 100 == 3 ? " Redirects are not followed: check the base URL." : "";
             };
-            return name + ": " + shownUrl + (status == 200 ? " reported an error: " : " answered " + status + ": ")
-                    + masked(said, key) + hint;
+            return name + ": " + concealment.apply(shownUrl)
+                    + (status == 200 ? " reported an error: " : " answered " + status + ": ") + masked(said, key)
+                    + hint;
         });
     }
 
@@ -221,14 +224,14 @@ final class Endpoint implements AutoCloseable {
         String what = e instanceof UnknownHostException
                 ? "unknown host " + e.getMessage()
                 : requireNonNullElse(e.getMessage(), e.getClass().getSimpleName());
-        String message = name + ": " + (unreachable ? "cannot reach " : "") + shownUrl + ": " + masked(what, key)
-                + (unreachable ? ". Check the base URL, and that the server is up." : "");
+        String message = name + ": " + (unreachable ? "cannot reach " : "") + concealment.apply(shownUrl) + ": "
+                + masked(what, key) + (unreachable ? ". Check the base URL, and that the server is up." : "");
         // Other exceptions may quote what the server sent, and that may echo the key.
-        return new ModelException(ModelException.Kind.RETRY, message, unreachable ? e : null);
+        return new ModelException(ModelException.Kind.RETRY, message, unreachable && concealment.isEmpty() ? e : null);
     }
 
     private String masked(String text, String key) {
-        String safe = text;
+        String safe = concealment.apply(text);
         for (String secret : Stream.concat(Stream.of(key), secrets.stream())
                 .filter(each -> each.length() >= SHORTEST_SECRET)
                 .toList()) {
@@ -248,6 +251,6 @@ final class Endpoint implements AutoCloseable {
 
     @Override
     public String toString() {
-        return name + " at " + shownUrl;
+        return name + " at " + concealment.apply(shownUrl);
     }
 }

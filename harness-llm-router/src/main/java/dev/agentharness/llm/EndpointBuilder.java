@@ -38,6 +38,7 @@ public abstract class EndpointBuilder<B extends EndpointBuilder<B>> {
 
     final Map<String, String> headers = new LinkedHashMap<>();
     final ObjectNode extraBody = Json.object();
+    final Map<String, String> concealed = new LinkedHashMap<>();
     Duration connectTimeout = Duration.ofSeconds(10);
     Duration firstByteTimeout = Duration.ofMinutes(3);
     Duration idleTimeout = Duration.ofMinutes(2);
@@ -83,6 +84,12 @@ public abstract class EndpointBuilder<B extends EndpointBuilder<B>> {
     /** Sent with every call. The value is treated as a secret. */
     public B header(String header, String value) {
         headers.put(header, value);
+        return self();
+    }
+
+    /** Keeps a value, such as a private address or a model's id, out of the errors of calls, which runs store. */
+    public B conceal(String value, String shownAs) {
+        concealed.put(value, shownAs);
         return self();
     }
 

@@ -25,12 +25,28 @@ public final class ModelRouter implements ChatModel {
     private final Route defaultRoute;
     private final Map<String, Route> named;
     private final Map<Routing.Purpose, Route> byPurpose;
-    private final IdentityHashMap<ChatModel, Station> stations = new IdentityHashMap<>();
+    private final IdentityHashMap<ChatModel, Station> stations;
     private final RoutedCall.Policy policy;
-    private final Accounts accounts = new Accounts();
+    private final Accounts accounts;
     private final @Nullable ReplyCache cache;
 
+    private final @Nullable String preferred;
+
+    private ModelRouter(ModelRouter shared, String preferred) {
+        defaultRoute = shared.defaultRoute;
+        named = shared.named;
+        byPurpose = shared.byPurpose;
+        stations = shared.stations;
+        policy = shared.policy;
+        accounts = shared.accounts;
+        cache = shared.cache;
+        this.preferred = preferred;
+    }
+
     private ModelRouter(Builder settings) {
+        stations = new IdentityHashMap<>();
+        accounts = new Accounts();
+        preferred = null;
         defaultRoute = settings.defaultRoute;
         named = Map.copyOf(settings.named);
         byPurpose = Map.copyOf(settings.byPurpose);
@@ -64,8 +80,19 @@ public final class ModelRouter implements ChatModel {
         return new Builder(defaultRoute);
     }
 
+    /** This router, with the same health, limits and totals, set to a route or model for every call that names none. */
+    public ModelRouter using(String name) {
+        if (!named.containsKey(name) && modelsNamed(name).isEmpty()) {
+            throw new IllegalArgumentException(noSuch(name));
+        }
+        return new ModelRouter(this, name);
+    }
+
     @Override
-    public ChatReply chat(ChatRequest request, CallContext context) {
+    public ChatReply chat(ChatRequest given, CallContext context) {
+        ChatRequest request = preferred == null || given.routing().route() != null
+                ? given
+                : given.withRouting(given.routing().withRoute(preferred));
         List<Station> chain = new ArrayList<>();
         resolve(request.routing()).forEach(model -> chain.add(requireNonNull(stations.get(model))));
         Supplier<ChatReply> call = () -> new RoutedCall(policy, chain, request, context).run();
@@ -79,8 +106,7 @@ public final class ModelRouter implements ChatModel {
         }
         List<ChatModel> models = named.containsKey(name) ? named.get(name).draw() : modelsNamed(name);
         if (models.isEmpty()) {
-            throw ModelException.ofRequest(
-                    ModelException.Kind.FATAL, "The router has no route or model named \"" + name + "\". " + choices());
+            throw ModelException.ofRequest(ModelException.Kind.FATAL, noSuch(name));
         }
         return models;
     }
@@ -89,6 +115,10 @@ public final class ModelRouter implements ChatModel {
         return stations.keySet().stream()
                 .filter(model -> model.name().equals(name))
                 .toList();
+    }
+
+    private String noSuch(String name) {
+        return "The router has no route or model named \"" + name + "\". " + choices();
     }
 
     private String choices() {

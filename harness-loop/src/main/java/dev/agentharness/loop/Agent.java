@@ -205,6 +205,10 @@ public final class Agent<O> implements Flow<String, O> {
             return new Agent<>(config(), JsonType.of(answer));
         }
 
+        public <O> Agent<O> build(JsonType<O> answer) {
+            return new Agent<>(config(), answer);
+        }
+
         private AgentConfig config() {
             if (model == null) {
                 throw new IllegalStateException("Agent \"" + name + "\" has no model. Call model(...) on the builder.");
