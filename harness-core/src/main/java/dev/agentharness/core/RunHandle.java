@@ -98,6 +98,13 @@ public final class RunHandle<O> {
                 .start(engine.executor));
     }
 
+    /** What this run waits to be told, up to 10,000 requests. */
+    public List<PendingRequest> pending() {
+        return engine.whileOpen(() -> new Requests(engine, controls.dispatcher())
+                .pending(RunFilter.all().tenant(run.tenant()).id(run.id()).limit(10_000))
+                .items());
+    }
+
     /** Every stored event so far. */
     public List<RunEvent> history() {
         return engine.whileOpen(() -> History.entries(engine.store, run.uid()).stream()

@@ -2,16 +2,19 @@ package dev.agentharness.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentharness.core.Caller;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.StepInterceptor;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.examples.helpdesk.HelpDesk;
+import dev.agentharness.examples.helpdesk.HelpDeskSkills;
 import dev.agentharness.examples.helpdesk.StandInModel;
 import dev.agentharness.examples.helpdesk.Ticket;
-import dev.agentharness.examples.helpdesk.TicketSystem;
+import dev.agentharness.examples.helpdesk.TicketService;
 import dev.agentharness.graph.Graph;
+import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -22,7 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HelpDeskKillTest {
-    private static final Ticket REQUEST = Ticket.of("My screen is broken");
+    private static final Ticket REQUEST = Ticket.of("ann", "My screen is broken");
+    private static final RunOptions OPTIONS = RunOptions.id("t").caller(Caller.of("", "ann", HelpDeskSkills.EMPLOYEE));
 
     @TempDir
     Path folder;
@@ -42,11 +46,11 @@ class HelpDeskKillTest {
                 .store(RunStore.sqlite(folder.resolve("runs.db")))
                 .intercept(stopAfterWrite)
                 .build()
-                .run(helpDesk(folder), REQUEST, RunOptions.id("t"));
+                .run(helpDesk(URI.create(args[1])), REQUEST, OPTIONS);
     }
 
-    private static Graph<Ticket> helpDesk(Path folder) {
-        return HelpDesk.graph(new StandInModel(), new TicketSystem(folder.resolve("tickets.db")));
+    private static Graph<Ticket> helpDesk(URI service) {
+        return HelpDesk.graph(new StandInModel(), new HelpDeskSkills(service));
     }
 
     private void sql(String statement, int rows) throws SQLException {
@@ -63,22 +67,21 @@ class HelpDeskKillTest {
                 "UPDATE harness_snapshots SET data = data",
                 "DELETE FROM harness_snapshots",
                 "UPDATE harness_snapshots SET data = CAST('{broken' AS blob)",
-                "UPDATE harness_entries SET value = CAST('{\"next\":\"nowhere\",\"change\":{\"fields\":{\"intent\":{\"set\":\"INCIDENT\"}}}}' AS blob) WHERE path = 'classify#1'"
+                "UPDATE harness_entries SET value = CAST('{\"next\":\"nowhere\",\"change\":{\"fields\":{\"intent\":{\"set\":\"INCIDENT\"}}}}' AS blob) WHERE path = 'route#1'"
             })
     void aKilledRunGivesTheSameResultWithOrWithoutItsSnapshot(String meddling) throws Exception {
-        try (Child child = Child.start(HelpDeskKillTest.class, folder)) {
-            child.await("written");
+        try (TicketService service = new TicketService(folder.resolve("tickets.db"))) {
+            try (Child child = Child.start(HelpDeskKillTest.class, folder, service.address())) {
+                child.await("written");
+            }
+            sql(meddling, 1);
+            try (HarnessRuntime runtime = HarnessRuntime.open(folder.resolve("runs.db"))) {
+                assertThat(runtime.run(helpDesk(service.address()), REQUEST, OPTIONS)
+                                .output()
+                                .draft())
+                        .isEqualTo("We opened ticket IT-1. Expect a reply within 8 hours.");
+            }
+            assertThat(service.all("tickets")).hasSize(1);
         }
-        sql(meddling, 1);
-
-        try (HarnessRuntime runtime = HarnessRuntime.open(folder.resolve("runs.db"))) {
-            assertThat(runtime.run(helpDesk(folder), REQUEST, RunOptions.id("t"))
-                            .output())
-                    .isEqualTo(new Ticket(
-                            REQUEST.text(),
-                            Ticket.Intent.INCIDENT,
-                            "I opened ticket IT-1. The IT team will be in touch."));
-        }
-        assertThat(new TicketSystem(folder.resolve("tickets.db")).summaries()).hasSize(1);
     }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.agentharness.core.Effect;
 import dev.agentharness.skills.BaseSkill;
 import dev.agentharness.skills.SkillContext;
-import dev.agentharness.skills.SkillSpec;
 import jakarta.validation.constraints.NotBlank;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +37,7 @@ public final class SearchKnowledgeBase extends BaseSkill<SearchKnowledgeBase.Que
                     new Article("Guest Wi-Fi", "Ask reception for a day pass, then join the Guest network."));
 
     public SearchKnowledgeBase() {
-        super(SkillSpec.of("kb_search", "Searches the IT knowledge base", Effect.READ_ONLY));
+        super(HelpDeskSkills.spec("kb_search", "Searches the IT knowledge base", Effect.READ_ONLY));
     }
 
     @Override

@@ -7,73 +7,42 @@ import dev.agentharness.llm.ChatReply;
 import dev.agentharness.llm.ChatRequest;
 import dev.agentharness.llm.Message;
 import dev.agentharness.llm.StopReason;
-import dev.agentharness.llm.ToolCall;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import tools.jackson.databind.JsonNode;
 
 /** A few rules in place of a language model, so that the help desk runs with no account. It understands nothing. */
 public final class StandInModel implements ChatModel {
+    private static final Pattern PASSWORD = Pattern.compile("(?i)\\b(reset|locked out)\\b");
     private static final Pattern TROUBLE = Pattern.compile(
-            "(?i)\\b(broke\\w*|crash\\w*|down|error|fail\\w*|locked|lost|stolen|smok\\w*|won't|not work\\w*|can't|cannot)\\b");
+            "(?i)\\b(broke\\w*|crash\\w*|down|error|fail\\w*|lost|stolen|smok\\w*|won't|not work\\w*|can't|cannot)\\b");
     private static final Pattern ASKING = Pattern.compile("(?i)\\b(how|where|what|which|forgot)\\b|\\?");
-    private static final int SUMMARY_LENGTH = 80;
 
     @Override
     public ChatReply chat(ChatRequest request, CallContext context) {
-        Message reply = reply(request);
-        return ChatReply.of(reply, reply.calls().isEmpty() ? StopReason.COMPLETE : StopReason.TOOL_CALLS, null, name());
+        String text = request.messages().get(request.messages().size() - 1).text();
+        String reply = request.outputSchema() != null
+                ? Json.object().put("intent", intent(text).name()).toString()
+                : draft(text);
+        context.text(reply);
+        return ChatReply.of(Message.assistant(reply), StopReason.COMPLETE, null, name());
     }
 
-    private static Message reply(ChatRequest request) {
-        String text = request.messages().stream()
-                .filter(message -> message.role() == Message.Role.USER)
-                .findFirst()
-                .orElseThrow()
-                .text();
-        Message last = request.messages().get(request.messages().size() - 1);
-        if (request.outputSchema() != null) {
-            boolean question =
-                    ASKING.matcher(text).find() && !TROUBLE.matcher(text).find();
-            return Message.assistant(Json.object()
-                    .put("intent", question ? "QUESTION" : "INCIDENT")
-                    .toString());
+    private static Ticket.Intent intent(String request) {
+        if (PASSWORD.matcher(request).find()) {
+            return Ticket.Intent.PASSWORD;
         }
-        if (last.role() != Message.Role.TOOL) {
-            boolean canSearch =
-                    request.tools().stream().anyMatch(tool -> tool.name().equals("kb_search"));
-            return canSearch ? call("kb_search", "query", text) : openTicket(text);
-        }
-        if (last.isError()) {
-            return Message.assistant("Sorry, that did not work. " + last.text());
-        }
-        JsonNode result = Json.parse(last.text());
-        if (result.has("ticket")) {
-            return Message.assistant(
-                    "I opened ticket " + result.get("ticket").asString() + ". The IT team will be in touch.");
-        }
-        return result.isEmpty()
-                ? openTicket(text)
-                : Message.assistant(result.get(0).get("title").asString() + ": "
-                        + result.get(0).get("steps").asString());
+        return ASKING.matcher(request).find() && !TROUBLE.matcher(request).find()
+                ? Ticket.Intent.QUESTION
+                : Ticket.Intent.INCIDENT;
     }
 
-    private static Message openTicket(String text) {
-        return call(
-                "ticket_create",
-                "summary",
-                text.strip()
-                        .codePoints()
-                        .limit(SUMMARY_LENGTH)
-                        .mapToObj(Character::toString)
-                        .collect(Collectors.joining()));
-    }
-
-    private static Message call(String skill, String field, String value) {
-        return Message.assistant(
-                "",
-                ToolCall.of(
-                        "call_" + skill, skill, Json.object().put(field, value).toString()));
+    /** Strings the facts and the reviewer's notes together. */
+    private static String draft(String brief) {
+        return brief.lines()
+                .takeWhile(line -> !line.startsWith("Earlier draft:"))
+                .filter(line -> line.startsWith("- "))
+                .map(line -> line.substring(2))
+                .collect(Collectors.joining(" "));
     }
 
     @Override
