@@ -23,7 +23,10 @@ record CheckAndAct(Checking checking, Doing doing) {
     private static final AnswerFormat<Report> REPORT = new AnswerFormat<>(JsonType.of(Report.class));
     private static final Set<Action> AGAIN = Set.of(Action.RETRY, Action.REFINE, Action.DEGRADE);
 
-    Doing.Result run() {
+    /** {@code passed} is false for a task that was not checked, or that a person let through. */
+    record Outcome(Doing.Result result, boolean passed) {}
+
+    Outcome run() {
         Plan.Task task = doing.task();
         String skill = task.skill();
         String correction = null;
@@ -40,6 +43,7 @@ record CheckAndAct(Checking checking, Doing doing) {
             Action chosen = allowed(choose(report, result), result, mayDegrade, attempt);
             Action action = doing.run()
                     .step(Step.of(name + ".act", Effect.READ_ONLY, Action.class).label("act"), step -> chosen);
+            boolean passed = action == Action.ACCEPT;
             if (action == Action.ESCALATE) {
                 Checking.Decision decision = doing.run()
                         .ask(
@@ -51,10 +55,12 @@ record CheckAndAct(Checking checking, Doing doing) {
                 advice += " " + requireNonNullElse(decision.note(), "");
             }
             if (action == Action.ACCEPT) {
-                return new Doing.Result(task, result.output(), result.call(), result.wrote(), Optional.empty());
+                return new Outcome(
+                        new Doing.Result(task, result.output(), result.call(), result.wrote(), Optional.empty()),
+                        passed);
             }
             if (!AGAIN.contains(action)) {
-                return result.failed(advice.strip());
+                return new Outcome(result.failed(advice.strip()), false);
             }
             skill = action == Action.DEGRADE ? task.fallbackSkill() : skill;
             correction = action == Action.REFINE

@@ -16,9 +16,15 @@ import tools.jackson.databind.JsonNode;
  *
  * @param checker null to use the agent's router, with the purpose {@code CHECK}
  * @param maxAttempts at one task, before the rest is planned anew
+ * @param learner is given what passed; or null
  */
 public record Checking(
-        List<Rule> rules, @Nullable ChatModel checker, double minScore, int maxAttempts, Duration escalationExpiry) {
+        List<Rule> rules,
+        @Nullable ChatModel checker,
+        double minScore,
+        int maxAttempts,
+        Duration escalationExpiry,
+        @Nullable Learner learner) {
     /** A check in code, which runs before the model's. */
     @FunctionalInterface
     public interface Rule {
@@ -69,7 +75,7 @@ public record Checking(
 
     /** A score of 0.7, three attempts, and seven days for a person. */
     public static Checking defaults() {
-        return new Checking(List.of(), null, 0.7, 3, Duration.ofDays(7));
+        return new Checking(List.of(), null, 0.7, 3, Duration.ofDays(7), null);
     }
 
     public Checking withRule(Rule rule) {
@@ -78,14 +84,20 @@ public record Checking(
                 checker,
                 minScore,
                 maxAttempts,
-                escalationExpiry);
+                escalationExpiry,
+                learner);
     }
 
     public Checking withChecker(ChatModel model) {
-        return new Checking(rules, ModelCalls.routed(model), minScore, maxAttempts, escalationExpiry);
+        return new Checking(rules, ModelCalls.routed(model), minScore, maxAttempts, escalationExpiry, learner);
     }
 
     public Checking withMinScore(double score) {
-        return new Checking(rules, checker, score, maxAttempts, escalationExpiry);
+        return new Checking(rules, checker, score, maxAttempts, escalationExpiry, learner);
+    }
+
+    /** Hands over the tasks that passed, once the agent has its answer. One that a person let through did not pass. */
+    public Checking withLearner(Learner value) {
+        return new Checking(rules, checker, minScore, maxAttempts, escalationExpiry, value);
     }
 }

@@ -14,14 +14,19 @@ record PlanExecute(Planning planning, @Nullable Checking checking) implements St
     @Override
     public <O> O run(AgentRun<O> agent) {
         Progress progress = new Progress(agent.config.context());
+        List<Learner.Passed> passed = new ArrayList<>();
         String situation = "";
         for (int revision = 1; ; revision++) {
             String name = "plan-" + revision;
             Plan plan = new Planner(agent, planning).plan(name, progress.outputs, situation);
             agent.plan = plan;
-            List<String> failures = carryOut(agent, name, plan, progress);
+            List<String> failures = carryOut(agent, name, plan, progress, passed);
             if (failures.isEmpty()) {
-                return answer(agent, plan, progress);
+                O answer = answer(agent, plan, progress);
+                if (checking != null && checking.learner() != null && !passed.isEmpty()) {
+                    checking.learner().learn(List.copyOf(passed), agent);
+                }
+                return answer;
             }
             if (revision > planning.maxReplans() && !agent.run().isReplaying()) {
                 throw new HarnessException(
@@ -34,7 +39,8 @@ record PlanExecute(Planning planning, @Nullable Checking checking) implements St
     }
 
     /** In waves: all the tasks whose references are known run side by side. Returns the failures that stopped it. */
-    private List<String> carryOut(AgentRun<?> agent, String name, Plan plan, Progress progress) {
+    private List<String> carryOut(
+            AgentRun<?> agent, String name, Plan plan, Progress progress, List<Learner.Passed> passed) {
         List<Plan.Task> waiting = new ArrayList<>(plan.tasks());
         List<String> failures = new ArrayList<>();
         Message goal = agent.context().goal();
@@ -46,19 +52,24 @@ record PlanExecute(Planning planning, @Nullable Checking checking) implements St
                 return List.of(waiting.get(0).id() + " refers to an output that no task gives");
             }
             waiting.removeAll(ready);
-            List<Doing.Result> results = agent.run()
+            List<CheckAndAct.Outcome> outcomes = agent.run()
                     .parallel(
                             name + ".wave-" + wave,
                             ready.stream()
-                                    .<RunContext.Body<Doing.Result>>map(task -> branch -> {
+                                    .<RunContext.Body<CheckAndAct.Outcome>>map(task -> branch -> {
                                         Doing doing = new Doing(
                                                 agent.config, agent.calls.skills(), goal, progress, task, branch);
                                         return checking == null
-                                                ? doing.attempt(task.id(), task.skill(), null)
+                                                ? new CheckAndAct.Outcome(
+                                                        doing.attempt(task.id(), task.skill(), null), false)
                                                 : new CheckAndAct(checking, doing).run();
                                     })
                                     .toList());
-            for (Doing.Result result : results) {
+            for (CheckAndAct.Outcome outcome : outcomes) {
+                Doing.Result result = outcome.result();
+                if (outcome.passed()) {
+                    passed.add(new Learner.Passed(result.task(), result.output().deepCopy()));
+                }
                 progress.add(result);
                 result.call().ifPresent(agent::observe);
                 result.failure()

@@ -7,6 +7,7 @@ import dev.agentharness.loop.Checking;
 import dev.agentharness.loop.ContextPolicy;
 import dev.agentharness.loop.Planning;
 import dev.agentharness.loop.Strategy;
+import java.util.Map;
 
 /** Builds one entry of {@code agents}. */
 final class Agents {
@@ -72,7 +73,8 @@ final class Agents {
                         .map(Element::integer)
                         .orElse(Planning.defaults().maxReplans()),
                 planning.find("reviewer").map(models::get).orElse(null),
-                planning.find("confirmWithin").map(Element::duration).orElse(null));
+                planning.find("confirmWithin").map(Element::duration).orElse(null),
+                Map.of());
     }
 
     private static Checking checking(Element checking, Models models) {
@@ -82,6 +84,7 @@ final class Agents {
                 checking.find("checker").map(models::get).orElse(null),
                 checking.find("minScore").map(Element::number).orElse(usual.minScore()),
                 checking.find("maxAttempts").map(Element::integer).orElse(usual.maxAttempts()),
-                checking.find("escalationExpiry").map(Element::duration).orElse(usual.escalationExpiry()));
+                checking.find("escalationExpiry").map(Element::duration).orElse(usual.escalationExpiry()),
+                null);
     }
 }
