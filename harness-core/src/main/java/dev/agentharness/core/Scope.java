@@ -168,8 +168,7 @@ final class Scope implements RunContext {
             raised = signal;
             throw signal;
         } finally {
-            available = true;
-            timing.arm();
+            available = true; timing.armAfter(child);
         }
     }
 

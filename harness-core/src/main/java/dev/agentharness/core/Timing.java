@@ -2,14 +2,19 @@ package dev.agentharness.core;
 
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one scope to its time limit, if it has one. The user's own code can be interrupted; the library's cannot. */
 final class Timing {
+    /** How long code has to return after a write, however late that ended. Failing it would hide a finished write. */
+    private static final long WRAP_UP_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Execution execution;
     private final StepNode node;
     private @Nullable TimeLimit limit;
     private Alarms.@Nullable Alarm alarm;
+    private long sparedUntil = System.nanoTime();
 
     Timing(Execution execution, StepNode node, @Nullable TimeLimit limit) {
         this.execution = execution;
@@ -39,7 +44,9 @@ final class Timing {
         } finally {
             disarm();
         }
-        check(null);
+        if (sparedUntil - System.nanoTime() <= 0) {
+            check(null);
+        }
         return value;
     }
 
@@ -84,12 +91,19 @@ final class Timing {
         }
     }
 
+    void armAfter(StepNode step) {
+        if (step.wrote) {
+            sparedUntil = System.nanoTime() + WRAP_UP_NANOS;
+        }
+        arm();
+    }
+
     void arm() {
         TimeLimit current = limit;
         if (current != null) {
             long now = System.nanoTime();
             alarm = execution.engine.alarms.set(
-                    now + current.remainingNanos(now),
+                    now + Math.max(current.remainingNanos(now), sparedUntil - now),
                     () -> execution.engine.spawn(() -> execution.abandon(node.path, current.shortest())));
         }
     }

@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Undoes finished visits after a failure. What is owed is stored as the node's path through subgraphs and an input. */
 final class Compensation {
     private static final String COMPENSATED = "COMPENSATED";
-    private static final String FAILED = "COMPENSATION_FAILED";
+    static final String FAILED = "COMPENSATION_FAILED";
     private static final String NODE = "node";
     private static final String INPUT = "input";
 

@@ -1,6 +1,9 @@
 package dev.agentharness.graph;
 
+import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.RunContext;
+import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.json.JsonType;
 import dev.agentharness.graph.state.Merge;
 import dev.agentharness.graph.state.State;
 import java.time.Duration;
@@ -13,9 +16,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Walks parallel branches from one state, and merges them. */
 final class Fork<S> {
+    /** The step that holds, for each branch of a fan-out, the patch that gives it its item, or null. */
+    static final String ITEMS = "items";
+
     private static final int DEFAULT_AT_ONCE = 64;
 
     /** How a branch ended. {@code own} is the patch that gave it its item. */
@@ -54,9 +62,9 @@ final class Fork<S> {
                 way.get(Exit.BRANCHES).forEach(first -> add(first.asString(), null, firsts, branches));
             } else if (exit instanceof Exit.FanOut<S> fanOut) {
                 maxAtOnce = fanOut.maxAtOnce();
-                fanOut.entries()
-                        .apply(start.value())
-                        .forEach(entry -> add(way.path(Exit.EACH).asString(), entry, firsts, branches));
+                items(fanOut)
+                        .forEach(own ->
+                                add(way.path(Exit.EACH).asString(), own.isNull() ? null : own, firsts, branches));
             } else {
                 throw run.checkpoints()
                         .changedCode("the run fanned out after \"" + exit.from() + "\", and the graph does not");
@@ -69,15 +77,33 @@ final class Fork<S> {
         }
     }
 
-    private void add(
-            String first, @Nullable UnaryOperator<S> entry, List<String> firsts, List<RunContext.Body<End>> branches) {
+    /** Recorded together: after a restart the list may come in another order, as one made from a set does. */
+    private JsonNode items(Exit.FanOut<S> fanOut) {
+        return run.scope(ITEMS, ITEMS, JsonType.of(JsonNode.class), RetryPolicy.none(), inside -> {
+            ArrayNode patches = JsonNodeFactory.instance.arrayNode();
+            for (UnaryOperator<S> entry : fanOut.entries().apply(start.value())) {
+                patches.add(Outcome.of(start, entry.apply(start.value()), "").change());
+            }
+            return patches;
+        });
+    }
+
+    private State<S> entered(JsonNode own, RunContext inside) {
+        try {
+            return start.apply(own);
+        } catch (HarnessException e) {
+            throw inside.checkpoints()
+                    .changedCode("the branch's item does not fit the state's type: " + e.getMessage());
+        }
+    }
+
+    private void add(String first, @Nullable JsonNode own, List<String> firsts, List<RunContext.Body<End>> branches) {
         int index = branches.size();
-        firsts.add(entry == null ? first : first + "[" + index + "]");
+        firsts.add(way.has(Exit.BRANCHES) ? first : first + "[" + index + "]");
         branches.add(inside -> {
-            Walk<S> walk = new Walk<>(graph, inside, start, allowed, joins);
+            State<S> entered = own == null ? start : entered(own, inside);
+            Walk<S> walk = new Walk<>(graph, inside, entered, allowed, joins);
             try {
-                JsonNode own = entry == null ? null : walk.enter(entry, first);
-                State<S> entered = walk.position().state();
                 Position<S> end = walk.from(first);
                 return new End(end.next, own, entered.diff(end.state().value()));
             } finally {
@@ -95,7 +121,9 @@ final class Fork<S> {
             End end = ends.get(i);
             merge.leaveOut(end.own());
             merge.add(names.get(i), end.change());
-            reached = Math.max(reached, joins.lastIndexOf(end.next()));
+            if (!end.next().equals(Graph.END)) {
+                reached = Math.max(reached, joins.lastIndexOf(end.next()));
+            }
         }
         Outcome<S> merged =
                 Outcome.of(start, start.apply(merge.patch()).value(), reached < 0 ? Graph.END : joins.get(reached));

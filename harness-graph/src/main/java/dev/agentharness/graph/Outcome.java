@@ -47,7 +47,8 @@ record Outcome<S>(State<S> state, @Nullable JsonNode change, JsonNode next, List
     }
 
     JsonNode toJson() {
-        ObjectNode json = Json.object().set(StateFlow.NEXT, next);
+        ObjectNode json = Json.object();
+if (!next.isMissingNode()) { json.set(StateFlow.NEXT, next); }
         if (change != null) {
             json.set(StateFlow.CHANGE, change);
         }

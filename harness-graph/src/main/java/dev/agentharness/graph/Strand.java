@@ -62,7 +62,7 @@ final class Strand<S> {
         boolean done = depth == path.size() - 1 && event.type() == EventType.SCOPE_DONE;
         Matcher name = VISIT.matcher(segment);
         if (!name.matches()) {
-            state = done && segment.equals(Walk.ITEM) ? state.then(event.value().path(StateFlow.CHANGE)) : state;
+            
             return state;
         }
         String node = unescape(name.group(1));
@@ -83,7 +83,13 @@ final class Strand<S> {
             return inner.computeIfAbsent(segment, any -> start(subgraph, findings, prefix + node + "/", state))
                     .read(event, path, depth + 1);
         }
-        if (Walk.JOIN.equals(name.group(2))
+        if (Walk.JOIN.equals(name.group(2)) && event.type() == EventType.SCOPE_DONE && path.subList(depth + 1, path.size()).equals(List.of(Fork.ITEMS))) {
+JsonNode items = event.value();
+for (int i = 0; i < items.size(); i++) {
+branch("[" + i + "]").state = items.get(i).isNull() ? state : state.then(items.get(i));
+}
+}
+if (Walk.JOIN.equals(name.group(2))
                 && depth + 2 < path.size()
                 && path.get(depth + 1).equals(Exit.BRANCHES)) {
             return branch(path.get(depth + 2)).read(event, path, depth + 3);
@@ -109,7 +115,8 @@ final class Strand<S> {
 
     private void take(@Nullable String from, JsonNode next) {
         inner.clear();
-        way = next;
+        // A visit that leaves its edge to be chosen keeps the walk at its node.
+way = next.isMissingNode() ? way : next;
         List<JsonNode> targets = next.isString()
                 ? List.of(next)
                 : next.has(Exit.EACH)

@@ -13,9 +13,9 @@ import dev.agentharness.graph.state.State;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** One pass through a graph, a subgraph or a parallel branch. Visits that the journal has cost one look-up each. */
 final class Walk<S> {
@@ -25,9 +25,6 @@ final class Walk<S> {
     static final String ERROR = "error";
     static final String ROUTE = "route";
     static final String JOIN = "join";
-
-    /** What gives a fan-out's branch its item. */
-    static final String ITEM = "item";
 
     private static final JsonType<JsonNode> STORED = JsonType.of(JsonNode.class);
 
@@ -74,16 +71,6 @@ final class Walk<S> {
         }
     }
 
-    /** Gives a fan-out's branch its item, and returns the patch that this made. */
-    @Nullable
-    JsonNode enter(UnaryOperator<S> entry, String first) {
-        return record(
-                        ITEM,
-                        ITEM,
-                        inside -> Outcome.of(at.state(), entry.apply(at.state().value()), first))
-                .change();
-    }
-
     Position<S> from(String first) {
         at.next = first;
         at = checkpoints
@@ -117,28 +104,18 @@ final class Walk<S> {
                             + " times. Break the cycle, or raise maxVisits and resume.");
         }
         Definition.Vertex<S> known = graph.vertices().get(node);
+        RetryPolicy retry = known == null ? RetryPolicy.none() : known.retry();
         JsonNode way;
         try {
-            way = record(
-                            name,
-                            StateFlow.LABEL,
-                            known == null ? RetryPolicy.none() : known.retry(),
-                            inside -> attempt(node, name, inside))
+            way = record(name, StateFlow.LABEL, retry, inside -> attempt(node, name, inside))
                     .next();
+            if (way.isMissingNode()) {
+                // The visit left the choice open, or a fork has edited the state.
+                way = record(name + ":" + ROUTE, ROUTE, retry, inside -> route(node, inside))
+                        .next();
+            }
         } catch (StepFailedException failed) {
             way = recover(node, name, failed);
-        }
-        if (way.isMissingNode()) {
-            // A fork has edited the state, so the edge is chosen again.
-            way = record(
-                            name + ":" + ROUTE,
-                            ROUTE,
-                            inside -> new Outcome<>(
-                                    at.state(),
-                                    null,
-                                    vertex(node, inside).exit().choose(at.state()::value),
-                                    List.of()))
-                    .next();
         }
         return way.isObject() ? join(node, name, way) : way.asString();
     }
@@ -161,7 +138,9 @@ final class Walk<S> {
                                     vertex,
                                     Outcome.of(at.state(), code.apply(at.state().value(), inside), "")));
         } catch (HarnessException failure) {
-            timeLeft(name, failure);
+            if (!failure.code().equals(Compensation.FAILED)) {
+                timeLeft(name, failure);
+            }
             throw failure;
         }
     }
@@ -177,7 +156,18 @@ final class Walk<S> {
     }
 
     private Outcome<S> leave(String node, Definition.Vertex<S> vertex, Outcome<S> done) throws Exception {
-        return done.then(vertex.exit().choose(done.state()::value), Compensation.owed(node, vertex, done));
+        List<JsonNode> owed = Compensation.owed(node, vertex, done);
+        // What is owed is stored first, so that it is not lost with the visit if the user's router fails.
+        boolean later = !owed.isEmpty() && !(vertex.exit() instanceof Exit.Plain);
+        return done.then(
+                later ? JsonNodeFactory.instance.missingNode() : vertex.exit().choose(done.state()::value), owed);
+    }
+
+    private Outcome<S> route(String node, RunContext inside) throws Exception {
+        Definition.Vertex<S> vertex = vertex(node, inside);
+        JsonNode way = inside.checkpoints()
+                .within(vertex.timeout(), () -> vertex.exit().choose(at.state()::value));
+        return new Outcome<>(at.state(), null, way, List.of());
     }
 
     private Duration timeLeft(String visit, @Nullable Exception cause) {
@@ -194,10 +184,10 @@ final class Walk<S> {
 
     private JsonNode recover(String node, String visit, StepFailedException failed) {
         Definition.Vertex<S> vertex = graph.vertices().get(node);
-        boolean outOfTime =
-                failed.code().equals(GRAPH_TIMEOUT) && failed.origin().equals(failed.path());
+        boolean endsTheGraph = failed.code().equals(Compensation.FAILED)
+                || (failed.code().equals(GRAPH_TIMEOUT) && failed.origin().equals(failed.path()));
         String name = visit + ":" + ERROR;
-        if (!run.isRecorded(name) && (vertex == null || vertex.onError() == null || outOfTime)) {
+        if (!run.isRecorded(name) && (vertex == null || vertex.onError() == null || endsTheGraph)) {
             throw failed;
         }
         return record(name, ERROR, inside -> {

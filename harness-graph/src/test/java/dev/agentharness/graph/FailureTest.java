@@ -3,21 +3,28 @@ package dev.agentharness.graph;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentharness.core.Effect;
+import dev.agentharness.core.Flow;
 import dev.agentharness.core.Reason;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.RunHandle;
+import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.skills.Skill;
+import dev.agentharness.skills.SkillCaller;
 import dev.agentharness.skills.SkillSpec;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FailureTest extends GraphFixture {
     record Booking(String what) {}
@@ -160,5 +167,101 @@ class FailureTest extends GraphFixture {
         broken.set(false);
         assertThat(run.resume().result().output().log()).containsExactly("car", "paid");
         assertThat(world).containsExactly("book car");
+    }
+
+    @Test
+    void aWriteThatEndsAfterTheGraphsTimeIsUpIsUndone() {
+        Skill<Booking, String> slow = Skill.of(
+                SkillSpec.of("slow", "Books", Effect.AT_MOST_ONCE), Booking.class, String.class, (in, context) -> {
+                    Thread.sleep(700);
+                    world.add("book " + in.what());
+                    return in.what();
+                });
+        Flow<Booking, String> late = Flow.of("late", Booking.class, String.class, (in, run) -> {
+            Thread.sleep(500);
+            return SkillCaller.call(run, "slow", slow, in).orThrow();
+        });
+        RunHandle<Job> run = start(line(graph("last"), "car", "last")
+                .node("car", late, job -> new Booking("car"), Job::logged)
+                .compensate("car", cancel, job -> new Booking("car"))
+                .timeout(Duration.ofMillis(1_190))
+                .build());
+
+        assertThat(world).containsExactly("book car", "cancel car");
+        assertThat(run.result().reason().message()).contains("ran out of time");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWriteIsUndoneIfTheEdgeAfterItFails(boolean inSubgraph) {
+        GraphBuilder<Job> builder = inSubgraph
+                ? graph().subgraph("car", line(booking(graph(), "car"), "car").build())
+                : booking(graph(), "car");
+        Graph<Job> graph = builder.edge(Graph.START, "car")
+                .branch("car", job -> "nowhere", Graph.END)
+                .build();
+        RunHandle<Job> run = start(graph);
+
+        assertThat(world).containsExactly("book car", "cancel car");
+        assertThat(run.result().reason().code()).isEqualTo("COMPENSATED");
+        assertThat(graph.history(run).failureSnapshot().orElseThrow().failure().node())
+                .isEqualTo("car");
+    }
+
+    @Test
+    void aFailingEdgeAfterACompensatedNodeIsRetriedAndThenTakesTheErrorEdge() {
+        long began = clock.millis();
+        RunHandle<Job> run = start(booking(graph(), "car")
+                .edge(Graph.START, "car")
+                .branch(
+                        "car",
+                        job -> {
+                            throw new IOException("no map");
+                        },
+                        Graph.END)
+                .onError("car", Graph.END, (job, failure) -> job.withNote(failure.message()))
+                .build());
+
+        assertThat(run.result().output().note()).isEqualTo("no map");
+        assertThat(clock.millis() - began).isEqualTo(7_000);
+        assertThat(world).containsExactly("book car");
+    }
+
+    @Test
+    void anErrorEdgeDoesNotLeaveAFailedUndoBehind() {
+        undoWorks.set(false);
+        Graph<Job> trip = line(booking(graph(), "car"), "car", "pay")
+                .node("pay", this::pay)
+                .build();
+        RunHandle<Job> run = start(line(graph(), "trip")
+                .subgraph("trip", trip)
+                .onError("trip", Graph.END, (job, failure) -> job.withNote(failure.code()))
+                .build());
+        assertThat(run.result().reason().code()).isEqualTo("COMPENSATION_FAILED");
+
+        undoWorks.set(true);
+        assertThat(run.resume().result().output().note()).isEqualTo("COMPENSATED");
+        assertThat(world).containsExactly("book car", "cancel car");
+    }
+
+    @Test
+    void anUndoneRunDoesNotGoOnOnceItsVisitLimitIsRaised() {
+        IntFunction<Graph<Job>> limited = visits -> booking(graph("spin"), "car")
+                .edge(Graph.START, "car")
+                .edge("car", "spin")
+                .branch("spin", job -> job.log().size() < 4 ? "spin" : Graph.END, "spin", Graph.END)
+                .maxVisits(visits)
+                .build();
+        assertThat(runtime.run(limited.apply(2), NEW, RunOptions.id("r"))
+                        .reason()
+                        .code())
+                .isEqualTo("COMPENSATED");
+
+        assertThat(runtime.start(limited.apply(9), NEW, RunOptions.id("r"))
+                        .resume()
+                        .result()
+                        .status())
+                .isIn(RunStatus.FAILED, RunStatus.PAUSED);
+        assertThat(world).containsExactly("book car", "cancel car");
     }
 }

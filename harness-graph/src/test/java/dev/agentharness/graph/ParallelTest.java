@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentharness.core.Reason;
 import dev.agentharness.core.RunHandle;
+import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -158,5 +164,59 @@ class ParallelTest extends GraphFixture {
         assertThatThrownBy(builder::build)
                 .hasMessageContainingAll(
                         "name a node twice", "leads to its join", "leads back to it", "\"nobody\"", "\"total\"");
+    }
+
+    @Test
+    void anOuterJoinRunsThoughAnInnerBranchWentToEnd() {
+        Graph<Job> graph = graph("fork", "a", "b", "join")
+                .parallel(Graph.START, List.of("fork"), "join")
+                .parallel("fork", List.of("a", "b"), Graph.END)
+                .edge("a", "join")
+                .edge("b", Graph.END)
+                .edge("join", Graph.END)
+                .build();
+
+        assertThat(runtime.run(graph, NEW).output().log()).containsExactly("fork", "a", "b", "join");
+    }
+
+    /** As the items of a Set.copyOf do after a restart. */
+    @Test
+    void aFanOutKeepsItsItemsIfTheyComeInAnotherOrderAfterARestart() {
+        List<String> items = new CopyOnWriteArrayList<>(List.of("a", "b", "c"));
+        Graph<Job> graph = graph().node("work", (job, run) -> {
+                    if (items.get(0).equals("a")) {
+                        Collections.reverse(items);
+                        throw run.checkpoints().changedCode("stop here");
+                    }
+                    return job.logged(job.item());
+                })
+                .fanOut(Graph.START, job -> items, Job::withItem, "work", Graph.END, 1)
+                .edge("work", Graph.END)
+                .build();
+        assertThat(runtime.run(graph, NEW, RunOptions.id("r")).status()).isEqualTo(RunStatus.PAUSED);
+
+        RunHandle<Job> run = runtime.handle("r").as(Job.class).resume();
+        assertThat(run.result().output().log()).containsExactly("a", "b", "c");
+        assertThat(graph.history(run).visits())
+                .extracting(visit -> visit.input().item())
+                .containsExactly("a", "b", "c");
+    }
+
+    record Tagged(Set<String> tags) {}
+
+    /** As a record that calls Set.copyOf does after a restart. */
+    @Test
+    void aSetThatOnlyComesBackInAnotherOrderIsNoConflict() {
+        Graph.Node<Tagged> copy = (state, run) -> new Tagged(new HashSet<>(state.tags()));
+        Graph<Tagged> graph = Graph.builder("tagged", Tagged.class)
+                .node("a", copy)
+                .node("b", copy)
+                .parallel(Graph.START, List.of("a", "b"), Graph.END)
+                .edge("a", Graph.END)
+                .edge("b", Graph.END)
+                .build();
+        Tagged input = new Tagged(new LinkedHashSet<>(List.of("y", "x")));
+
+        assertThat(runtime.run(graph, input).output()).isEqualTo(input);
     }
 }

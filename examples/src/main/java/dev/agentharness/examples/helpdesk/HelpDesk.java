@@ -48,8 +48,8 @@ public final class HelpDesk {
                         ticket -> new HelpDeskSkills.Account(ticket.user()),
                         (ticket, check) -> check.verified()
                                 ? ticket.withVerified(true)
-                                : ticket.withFact("We could not verify your account."))
-                .node(
+                                : ticket.withVerified(false).withFact("We could not verify your account."))
+.node(
                         "open",
                         skills.create,
                         ticket -> new HelpDeskSkills.NewTicket(ticket.user(), ticket.text()),

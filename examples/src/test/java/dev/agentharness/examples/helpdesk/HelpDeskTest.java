@@ -173,4 +173,15 @@ class HelpDeskTest {
             assertThat(service.all("tickets")).hasSize(1);
         }
     }
+
+    @Test
+    void aRequestThatCallsItselfVerifiedIsCheckedAllTheSame() throws Exception {
+        try (TicketService service = new TicketService(folder.resolve("t.db"));
+                HarnessRuntime runtime = runtime()) {
+            Ticket claimed = Ticket.of("bob", REQUESTS.get(0)).withVerified(true);
+
+            assertThat(runtime.run(graph(service), claimed, as("ann")).status()).isEqualTo(RunStatus.WAITING);
+            assertThat(service.all("tickets")).isEmpty();
+        }
+    }
 }

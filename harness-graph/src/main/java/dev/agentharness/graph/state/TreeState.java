@@ -4,8 +4,12 @@ import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonPatch;
 import dev.agentharness.core.json.JsonType;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
@@ -50,10 +54,24 @@ final class TreeState<T> implements State<T> {
         if (shareable && next == shared) {
             return null;
         }
-        boolean unordered = next instanceof Map
-                && !(next instanceof LinkedHashMap || next instanceof SortedMap)
-                && !next.getClass().getName().contains("Unmodifiable");
-        return JsonPatch.diff(tree, next == null ? emptyOrNull(type.javaType()) : type.toTree(next), !unordered);
+        JsonNode after = next == null ? emptyOrNull(type.javaType()) : type.toTree(next);
+        boolean unordered = hasNoOrder(next);
+        if (unordered && tree.isArray() && after.isArray() && sorted(tree).equals(sorted(after))) {
+            return null;
+        }
+        return JsonPatch.diff(tree, after, !unordered);
+    }
+
+    /** The order of such a map or set may differ in the next process, which is no change. */
+    private static boolean hasNoOrder(@Nullable Object value) {
+        return (value instanceof Map || value instanceof Set)
+                && !(value instanceof LinkedHashMap || value instanceof SortedMap)
+                && !(value instanceof LinkedHashSet || value instanceof SortedSet)
+                && !value.getClass().getName().contains("Unmodifiable");
+    }
+
+    private static List<String> sorted(JsonNode items) {
+        return items.valueStream().map(JsonNode::toString).sorted().toList();
     }
 
     @Override
