@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,waiting,plan}. */
+/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,growth,waiting,plan}. */
 public final class Driver {
     private static final int WARM_UP_MILLIS = 25_000;
     private static final int WINDOWS = 5;
@@ -39,7 +39,8 @@ public final class Driver {
     }
 
     public static void main(String[] args) throws Exception {
-        List<String> chosen = List.of((args[1].equals("all") ? "loop,durable,waiting,plan" : args[1]).split(",", -1));
+        List<String> chosen =
+                List.of((args[1].equals("all") ? "loop,durable,growth,waiting,plan" : args[1]).split(",", -1));
         Path scratch = Files.createTempDirectory("harness-benchmarks");
         // The embedded server turns durability off unless told otherwise.
         try (StubModel model = new StubModel();
@@ -85,10 +86,15 @@ public final class Driver {
                                 rival("harness", "chain", "postgres"),
                                 rival("harness", "chain", "sqlite")));
             case "waiting" -> waiting();
+            case "growth" -> {
+                System.out.printf("%n| Store | Nodes | Run, ms | Journal / payload |%n|---|---|---|---|%n");
+                alone("Growth", List.of(), "sqlite");
+                alone("Growth", List.of(), "postgres");
+            }
             case "plan" -> alone("ParallelPlan", List.of(), "sqlite");
             default ->
                 throw new IllegalArgumentException(
-                        "Unknown workload \"" + workload + "\": choose from loop, durable, waiting and plan.");
+                        "Unknown workload \"" + workload + "\": choose from loop, durable, growth, waiting and plan.");
         }
     }
 

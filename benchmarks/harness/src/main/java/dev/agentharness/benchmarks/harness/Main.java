@@ -8,6 +8,7 @@ import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunResult;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.graph.Graph;
+import dev.agentharness.graph.GraphBuilder;
 import dev.agentharness.llm.OpenAiChatModel;
 import dev.agentharness.loop.Agent;
 import dev.agentharness.skills.Skill;
@@ -102,8 +103,8 @@ public final class Main {
         return Skill.of(SkillSpec.of(name, description, Effect.READ_ONLY), input, String.class, (in, context) -> name);
     }
 
-    private static Contender.Run chain(HarnessRuntime runtime, int steps, boolean forget) {
-        Graph.Builder<Chain> builder =
+    static Graph<Chain> chain(int steps) {
+        GraphBuilder<Chain> builder =
                 Graph.builder("chain-" + steps, Chain.class).edge(Graph.START, "n0");
         for (int i = 0; i < steps; i++) {
             builder.edge("n" + i, i + 1 == steps ? Graph.END : "n" + (i + 1)).node("n" + i, (chain, run) -> {
@@ -112,7 +113,11 @@ public final class Main {
                 return new Chain(items);
             });
         }
-        Graph<Chain> graph = builder.build();
+        return builder.build();
+    }
+
+    private static Contender.Run chain(HarnessRuntime runtime, int steps, boolean forget) {
+        Graph<Chain> graph = chain(steps);
         return () -> Work.expectChain(
                 steps,
                 output(runtime, runtime.run(graph, new Chain(List.of())), forget)
