@@ -1,0 +1,14 @@
+CREATE TABLE harness_values_schema (version integer PRIMARY KEY);
+
+-- A value that the tenant shares has shared = 1 and an empty owner.
+CREATE TABLE harness_values (
+  tenant     text COLLATE "C" NOT NULL,
+  shared     integer NOT NULL,
+  owner      text COLLATE "C" NOT NULL,
+  name       text COLLATE "C" NOT NULL,
+  value      bytea NOT NULL,
+  updated_at bigint NOT NULL,
+  PRIMARY KEY (tenant, shared, owner, name)
+);
+
+INSERT INTO harness_values_schema VALUES (1);
