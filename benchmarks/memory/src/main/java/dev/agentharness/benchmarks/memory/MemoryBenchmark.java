@@ -1,27 +1,28 @@
 package dev.agentharness.benchmarks.memory;
-import dev.agentharness.memory.Lesson;
-import java.nio.file.Path;
-import java.util.Random;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.sql.Connection;
-import dev.agentharness.memory.Match;
-import dev.agentharness.memory.SearchMode;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import dev.agentharness.core.Caller;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.agentharness.memory.MemoryScope;
-import java.util.Locale;
-import java.util.function.Supplier;
-import dev.agentharness.llm.EmbeddingModel;
-import dev.agentharness.memory.LongTermMemory;
+
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.agentharness.core.Caller;
+import dev.agentharness.llm.EmbeddingModel;
+import dev.agentharness.memory.Lesson;
+import dev.agentharness.memory.LongTermMemory;
+import dev.agentharness.memory.Match;
+import dev.agentharness.memory.MemoryScope;
+import dev.agentharness.memory.SearchMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Times searches among 100,000 entries of one user and 100,000 of a thousand others, and checks whose entries come back. */
 public final class MemoryBenchmark {
@@ -43,16 +44,20 @@ public final class MemoryBenchmark {
         String url = requireNonNull(System.getenv("PGVECTOR_URL"), "Run this through .ci/with-pgvector");
         int dimensions = Integer.parseInt(args[1]);
         // An exact search takes as long whatever the numbers are, so no model is needed.
-        EmbeddingModel model = texts -> texts.stream().map(text -> vector(text, dimensions)).toList();
+        EmbeddingModel model =
+                texts -> texts.stream().map(text -> vector(text, dimensions)).toList();
         System.out.println("| Store | Entries in scope | Text | Vector | Hybrid |\n|---|---|---|---|---|");
         Path folder = Files.createTempDirectory(Path.of(args[0]), "lucene");
-        try (LongTermMemory memory = LongTermMemory.lucene(folder).embeddings(model).open()) {
+        try (LongTermMemory memory =
+                LongTermMemory.lucene(folder).embeddings(model).open()) {
             new MemoryBenchmark().load(memory).measure("Lucene", memory);
         }
         try (HikariDataSource pool = new HikariDataSource()) {
             pool.setJdbcUrl(url);
-            try (LongTermMemory memory = LongTermMemory.postgres(pool).embeddings(model).open();
-                    Connection connection = pool.getConnection(); Statement statement = connection.createStatement()) {
+            try (LongTermMemory memory =
+                            LongTermMemory.postgres(pool).embeddings(model).open();
+                    Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
                 MemoryBenchmark loaded = new MemoryBenchmark().load(memory);
                 statement.execute("VACUUM ANALYZE harness_memory");
                 loaded.measure("PostgreSQL", memory);
@@ -72,16 +77,25 @@ public final class MemoryBenchmark {
 
     private void measure(String store, LongTermMemory memory) {
         row(store + " | 100, of one user", memory, () -> MemoryScope.of(small(random.nextInt(USERS))));
-        row(store + " | 1,000, of one tenant", memory, () -> MemoryScope.wholeTenant(small(random.nextInt(USERS)).tenant()));
+        row(
+                store + " | 1,000, of one tenant",
+                memory,
+                () -> MemoryScope.wholeTenant(small(random.nextInt(USERS)).tenant()));
         row(store + " | 100,000, of one user", memory, () -> MemoryScope.of(LARGE));
     }
 
     private void row(String title, LongTermMemory memory, Supplier<MemoryScope> scopes) {
         StringBuilder row = new StringBuilder("| " + title + " |");
         for (SearchMode mode : SearchMode.values()) {
-            double[] millis = IntStream.range(0, WARM_UP + QUERIES).mapToDouble(i -> time(memory, scopes.get(), mode)).toArray();
+            double[] millis = IntStream.range(0, WARM_UP + QUERIES)
+                    .mapToDouble(i -> time(memory, scopes.get(), mode))
+                    .toArray();
             Arrays.sort(millis, WARM_UP, millis.length);
-            row.append(String.format(Locale.ROOT, " %.1f / %.1f |", millis[WARM_UP + QUERIES / 2], millis[WARM_UP + QUERIES * 95 / 100 - 1]));
+            row.append(String.format(
+                    Locale.ROOT,
+                    " %.1f / %.1f |",
+                    millis[WARM_UP + QUERIES / 2],
+                    millis[WARM_UP + QUERIES * 95 / 100 - 1]));
         }
         System.out.println(row);
     }
@@ -95,7 +109,8 @@ public final class MemoryBenchmark {
             throw new IllegalStateException(scope + " got " + found.size() + " entries");
         }
         for (Match match : found) {
-            if (!match.entry().tenant().equals(scope.tenant()) || (scope.user() != null && !match.entry().user().equals(scope.user()))) {
+            if (!match.entry().tenant().equals(scope.tenant())
+                    || (scope.user() != null && !match.entry().user().equals(scope.user()))) {
                 throw new IllegalStateException(scope + " got " + match.entry());
             }
         }
@@ -108,12 +123,16 @@ public final class MemoryBenchmark {
     }
 
     private List<Lesson> lessons(int count) {
-        return Stream.generate(() -> Lesson.of(words(2), words(20), words(1))).limit(count).toList();
+        return Stream.generate(() -> Lesson.of(words(2), words(20), words(1)))
+                .limit(count)
+                .toList();
     }
 
     /** As in speech, a word's frequency is about the inverse of its rank. */
     private String words(int count) {
-        return Stream.generate(() -> "w" + (int) Math.pow(VOCABULARY, random.nextDouble())).limit(count).collect(Collectors.joining(" "));
+        return Stream.generate(() -> "w" + (int) Math.pow(VOCABULARY, random.nextDouble()))
+                .limit(count)
+                .collect(Collectors.joining(" "));
     }
 
     private static float[] vector(String text, int dimensions) {
