@@ -80,6 +80,7 @@ graphs:
         onError:
           to: draft
           set:
+            verified: "false"
             facts: state.facts + ['We could not verify your account.']
 
       open:

@@ -2,6 +2,9 @@ package dev.agentharness.core;
 
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.event.RunEvent;
+import dev.agentharness.core.stats.FigureFilter;
+import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.stats.Mark;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -241,5 +244,17 @@ final class Attempt implements StepContext {
     @Override
     public String path() {
         return leaf.node.path;
+    }
+
+    @Override
+    public void mark(Mark mark) {
+        leaf.mark(mark);
+    }
+
+    @Override
+    public Figures figures(Duration period) {
+        return new Figures(execution.engine.store.figures(
+                FigureFilter.since(execution.engine.clock.instant().minus(period))
+                        .withTenant(execution.run.tenant())));
     }
 }

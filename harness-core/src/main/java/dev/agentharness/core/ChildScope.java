@@ -46,6 +46,7 @@ record ChildScope<T>(Scope parent, StepNode node, String label, JsonType<T> type
     }
 
     private void record(EventType kind, Notes.Outcome note) {
+        parent.execution.history.figures.add(kind, node.path, label, note);
         parent.record(node, new Draft(kind, node.path, label, null, null, Notes.write(note.after(node.workedNanos))));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.agentharness.core.store.StoredRun;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,7 @@ final class Dispatcher {
     }
 
     void start() {
+        engine.mailPosted = this::mailPosted;
         engine.users.add(engine);
         poller.start();
     }
@@ -305,5 +307,9 @@ final class Dispatcher {
             throw e;
         }
         return execute(execution, requireNonNull(flows.get(claimed.flow())), () -> rebuilt(execution));
+    }
+
+    List<Flow<?, ?>> flows() {
+        return flows.values().stream().sorted(Comparator.comparing(Flow::name)).toList();
     }
 }

@@ -6,10 +6,12 @@ import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.json.Lazy;
+import dev.agentharness.core.stats.Figure;
 import dev.agentharness.core.store.Commit;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,18 +38,20 @@ record Ending(
                 ? failure.message()
                 : failure.thrownAt("", null).getMessage();
         Reason reason = new Reason(Reason.Kind.FAILURE, failure.code(), failure.origin(), message);
-        return new Ending(EventType.RUN_FAILED, new Notes.Rest(reason, spend, null, failure, null), null, null, thrown);
+        return new Ending(
+                EventType.RUN_FAILED, new Notes.Rest(reason, spend, null, failure, null, null), null, null, thrown);
     }
 
     static Ending waiting(Signal suspension, Spend spend) {
-        Notes.Rest note = new Notes.Rest(suspension.mostUrgent(), spend, suspension.earliestTimer(), null, null);
+        Notes.Rest note = new Notes.Rest(
+                suspension.mostUrgent(), spend, suspension.earliestTimer(), null, null, suspension.replies());
         return new Ending(EventType.RUN_WAITING, note, suspension.earliest(), null, null);
     }
 
     static Ending resumed(Notes.Resume resume, Spend spend, long now) {
         return new Ending(
                 EventType.RUN_RESUMED,
-                new Notes.Rest(Stop.release().reason(), spend, null, null, resume),
+                new Notes.Rest(Stop.release().reason(), spend, null, null, resume, null),
                 now,
                 null,
                 null);
@@ -105,8 +109,8 @@ record Ending(
         return type == EventType.RUN_COMPLETED || type == EventType.RUN_CANCELLED;
     }
 
-    Commit.Release release(Commit.@Nullable Turn turn) {
-        return new Commit.Release(status().name(), dueAt, isFinal(), turn);
+    Commit.Release release(Commit.@Nullable Turn turn, List<Figure> figures) {
+        return new Commit.Release(status().name(), dueAt, isFinal(), turn, figures);
     }
 
     <O> RunResult<O> result(String id, JsonType<O> outputType) {

@@ -8,6 +8,7 @@ import dev.agentharness.core.store.RunStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ final class Engine {
     final Tally<String> writing = new Tally<>();
 
     volatile boolean closing;
+
+    /** Told the uid of a run whose inbox has grown. */
+    volatile Consumer<String> mailPosted = uid -> {};
 
     final Alarms alarms = new Alarms(() -> closing);
 

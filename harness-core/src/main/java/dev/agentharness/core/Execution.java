@@ -40,6 +40,8 @@ final class Execution implements Journal.Owner {
     /** What the flow has given its conversation. */
     volatile @Nullable JsonNode turn;
 
+    volatile boolean usesMailbox;
+
     private final Set<Attempt> reads = ConcurrentHashMap.newKeySet();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable Stop stop;
@@ -63,6 +65,8 @@ final class Execution implements Journal.Owner {
     static Execution create(Engine engine, StoredRun run, History history, List<Entry> entries) {
         Execution execution = new Execution(engine, run, history, 0);
         execution.journal.adopt(entries);
+        // What a fork inherits was counted for its source.
+        history.figures.clear();
         return execution;
     }
 
@@ -129,6 +133,9 @@ final class Execution implements Journal.Owner {
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
             if (journal.release(chosen.draft(), release(chosen), mailSeen) != null) {
+                if (usesMailbox) {
+                    Deadlocks.checkAfter(engine, run, chosen);
+                }
                 return chosen;
             }
         }
@@ -188,7 +195,8 @@ final class Execution implements Journal.Owner {
         return ending.release(
                 ending.isFinal() && run.conversation() != null
                         ? RunConversation.turnOf(this, ending.type() == EventType.RUN_CANCELLED)
-                        : null);
+                        : null,
+                history.figures.at(ending, run.flow(), meter.activeMillis(engine.clock.millis())));
     }
 
     void throwIfStoreFailed() {

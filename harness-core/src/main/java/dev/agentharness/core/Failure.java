@@ -84,6 +84,10 @@ record Failure(
         return message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) + "..." : message;
     }
 
+    Failure at(String path) {
+        return new Failure(code, message, path, retryable, permanent, causes, unexplained);
+    }
+
     Failure withRetriesSpent() {
         return new Failure(code, message, origin, false, permanent, causes, unexplained);
     }

@@ -1,7 +1,11 @@
 package dev.agentharness.core;
 
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.InvalidValueException;
+import dev.agentharness.core.error.StoreException;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.stats.FigureFilter;
+import dev.agentharness.core.stats.Figures;
 import dev.agentharness.core.store.RunQuery;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
@@ -112,6 +116,11 @@ public final class HarnessRuntime implements AutoCloseable {
         return handle(options.caller.tenant(), id).resume(options);
     }
 
+    /** The flows that this runtime knows, by name. */
+    public List<Flow<?, ?>> flows() {
+        return dispatcher.flows();
+    }
+
     /** Runs, newest first. */
     public Page<RunInfo> list(RunFilter filter) {
         RunQuery query = filter.nextRuns();
@@ -147,6 +156,11 @@ public final class HarnessRuntime implements AutoCloseable {
             requests.resolve(requestId, resolution, by);
             return this;
         });
+    }
+
+    /** Success, latency and cost by skill, model and flow. A run's work is counted when it next ends or waits. */
+    public Figures figures(FigureFilter filter) {
+        return engine.whileOpen(() -> new Figures(engine.store.figures(filter)));
     }
 
     /** A conversation's finished turns. They outlive their runs. */

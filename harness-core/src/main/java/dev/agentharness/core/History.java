@@ -16,6 +16,7 @@ final class History {
     private static final int PAGE = 2_000;
 
     final StepNode root = StepNode.root();
+    final RunFigures figures = new RunFigures();
     final Entry started;
     final Notes.Start start;
     Entry last;
@@ -69,6 +70,9 @@ final class History {
 
         if (entry.path().isEmpty()) {
             addToRun(entry);
+            if (isAtRest()) {
+                figures.clear();
+            }
         } else {
             addToStep(entry);
         }
@@ -114,9 +118,12 @@ final class History {
         if (node.result != null || entry.type() == EventType.OUTCOME_UNKNOWN) {
             fruitlessTakeovers = 0;
         }
-        if (entry.detail() != null && entry.type() != EventType.WRITE_STARTED) {
-            spend = spend.plus(
-                    requireNonNullElse(Notes.read(entry, Notes.Outcome.class).spend(), Spend.NONE));
+        Notes.Outcome note = entry.detail() == null || entry.type() == EventType.WRITE_STARTED
+                ? null
+                : Notes.read(entry, Notes.Outcome.class);
+        figures.add(entry.type(), entry.path(), entry.label(), note);
+        if (note != null && note.spend() != null) {
+            spend = spend.plus(note.spend());
         }
     }
 }

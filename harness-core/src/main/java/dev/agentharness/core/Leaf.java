@@ -4,10 +4,12 @@ import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
+import dev.agentharness.core.stats.Mark;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A step that has no recorded result: how a read runs, and how a read or a write is recorded. */
@@ -19,6 +21,9 @@ final class Leaf<T> {
     final Arguments arguments;
 
     private final AtomicReference<Spend> unrecorded = new AtomicReference<>(Spend.NONE);
+
+    private final long began = System.nanoTime();
+    private volatile List<Mark> marks = List.of();
 
     Leaf(Scope scope, StepNode node, Step<T> step, Step.Body<T> body, Arguments arguments) {
         this.scope = scope;
@@ -133,9 +138,16 @@ final class Leaf<T> {
 
     void settle(EventType type, byte @Nullable [] value, @Nullable Failure failure, @Nullable String by) {
         Spend spend = takeSpend();
-        byte[] note = failure == null && by == null && spend.equals(Spend.NONE)
+        long nanos = System.nanoTime() - began;
+        Notes.Outcome outcome = failure == null
+                        && by == null
+                        && spend.equals(Spend.NONE)
+                        && nanos < Notes.NANOS_NOTED
+                        && marks.isEmpty()
                 ? null
-                : Notes.write(Notes.Outcome.of(spend, failure, by));
+                : Notes.Outcome.of(spend, failure, by).after(nanos).with(marks);
+        scope.execution.history.figures.add(type, node.path, step.label, outcome);
+        byte[] note = outcome == null ? null : Notes.write(outcome);
         // A write's arguments are already in its intent.
         Draft draft =
                 new Draft(type, node.path, step.label, node.intent == null ? arguments.json() : null, value, note);
@@ -145,6 +157,14 @@ final class Leaf<T> {
     void report(Spend spend) {
         unrecorded.accumulateAndGet(spend, Spend::plus);
         scope.execution.meter.add(spend);
+    }
+
+    synchronized void mark(Mark mark) {
+        marks = Stream.concat(
+                        marks.stream(),
+                        Stream.of(new Mark(
+                                Names.label(mark.kind()), Names.label(mark.name()), mark.failed(), mark.score())))
+                .toList();
     }
 
     Spend takeSpend() {

@@ -9,11 +9,13 @@ final class Meter {
 
     final Bounds bounds;
     private final long deadline;
+    private final long activeSince;
     private Spend spend;
 
     Meter(History history, long now) {
         this.bounds = history.bounds;
         this.spend = history.spend;
+        this.activeSince = now - history.activeMillis;
         this.deadline = Notes.after(now, bounds.maxActiveTime().minusMillis(history.activeMillis));
     }
 
@@ -67,5 +69,9 @@ final class Meter {
                 code,
                 path,
                 "The run reached its bound of " + bound + ". Resume it with higher bounds.");
+    }
+
+    long activeMillis(long now) {
+        return Math.max(0, now - activeSince);
     }
 }

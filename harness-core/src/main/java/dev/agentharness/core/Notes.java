@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.StoreException;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.stats.Mark;
 import dev.agentharness.core.store.Entry;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,7 @@ final class Notes {
      *
      * @param timer when its next timer is due
      * @param failure what a resume reopens
+     * @param replies the entries of the requests to other runs that it waits on, if it waits for nothing else
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Rest(
@@ -44,9 +46,10 @@ final class Notes {
             Spend spend,
             @Nullable Long timer,
             @Nullable Failure failure,
-            @Nullable Resume resume) {
+            @Nullable Resume resume,
+            @Nullable List<Long> replies) {
         Rest(Reason reason, Spend spend) {
-            this(reason, spend, null, null, null);
+            this(reason, spend, null, null, null, null);
         }
     }
 
@@ -61,18 +64,24 @@ final class Notes {
             @Nullable String by,
             @Nullable Long until,
             @Nullable Request request,
-            @Nullable Long millis) {
-        /** With a scope's working time so far, unless that is under a millisecond. */
+            @Nullable Long millis,
+            @Nullable List<Mark> marks) {
+        /** With the working time so far, unless that is under a millisecond. */
         Outcome after(long nanos) {
-            return new Outcome(spend, failure, by, until, request, nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED);
+            return new Outcome(
+                    spend, failure, by, until, request, nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED, marks);
+        }
+
+        Outcome with(List<Mark> counted) {
+            return new Outcome(spend, failure, by, until, request, millis, counted.isEmpty() ? null : counted);
         }
 
         static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
-            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null);
+            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null);
         }
 
         static Outcome waiting(long until, @Nullable Failure failure, @Nullable Request request) {
-            return new Outcome(null, failure, null, until, request, null);
+            return new Outcome(null, failure, null, until, request, null, null);
         }
     }
 

@@ -16,6 +16,8 @@ public record Reason(Kind kind, String code, String path, String message) {
         /** In order of urgency: a run that waits for several things names the first of these. */
         UNKNOWN_OUTCOME,
         ANSWER,
+        /** From another run; with the code {@code REPLY} if it is the reply to a request. */
+        MESSAGE,
         TIMER,
         OPERATOR,
         BOUND,

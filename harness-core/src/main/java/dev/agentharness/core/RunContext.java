@@ -100,6 +100,9 @@ public interface RunContext extends RunView {
     /** The run's conversation, for the flow that was given to the runtime. The flows that it calls see none. */
     Optional<Conversation> conversation();
 
+    /** Messages to and from other runs. */
+    Mailbox mailbox();
+
     /** The path that a step of this name has in this scope. */
     String pathOf(String name);
 

@@ -127,7 +127,7 @@ final class Scope implements RunContext {
                 arguments,
                 child -> isSettled(child, Waits.ASK)
                         ? replay(child, answer)
-                        : new Waits(this, child).ask(arguments, answer, expiry));
+                        : new Waits(this, child, Waits.ASK).ask(arguments, answer, expiry));
     }
 
     @Override
@@ -138,10 +138,10 @@ final class Scope implements RunContext {
                 Arguments.NONE,
                 child -> isSettled(child, Waits.SLEEP)
                         ? requireNonNull(child.result)
-                        : new Waits(this, child).sleep(duration));
+                        : new Waits(this, child, Waits.SLEEP).sleep(duration));
     }
 
-    private <T> T visit(String name, String label, Arguments arguments, Function<StepNode, T> verb) {
+    <T> T visit(String name, String label, Arguments arguments, Function<StepNode, T> verb) {
         checkUsable();
         String segment = Names.segment(name);
         boolean isNew = node.find(segment) == null;
@@ -168,11 +168,12 @@ final class Scope implements RunContext {
             raised = signal;
             throw signal;
         } finally {
-            available = true; timing.armAfter(child);
+            available = true;
+            timing.armAfter(child);
         }
     }
 
-    private boolean isSettled(StepNode step, String label) {
+    boolean isSettled(StepNode step, String label) {
         if (step.result == null && execution.engine.replayOnly) {
             throw endOfRecord(step, label);
         }
@@ -263,7 +264,7 @@ final class Scope implements RunContext {
         return raise(Signal.stop());
     }
 
-    private <T> T replay(StepNode child, JsonType<T> type) {
+    <T> T replay(StepNode child, JsonType<T> type) {
         Failure failure = child.failure();
         if (failure != null) {
             throw failure.thrownAt(child.path, null);
@@ -359,6 +360,12 @@ final class Scope implements RunContext {
     public boolean isReplaying() {
         checkUsable();
         return nextRequired() != null;
+    }
+
+    @Override
+    public Mailbox mailbox() {
+        execution.usesMailbox = true;
+        return new ScopeMailbox(this);
     }
 
     @Override

@@ -66,4 +66,11 @@ final class Signal extends Error {
                 .min(Comparator.comparing(Reason::kind))
                 .orElseThrow();
     }
+
+    @Nullable
+    List<Long> replies() {
+        return waits.stream().allMatch(wait -> wait.reason().code().equals(ScopeMailbox.AWAITS_REPLY))
+                ? waits.stream().map(Wait::target).toList()
+                : null;
+    }
 }

@@ -1,5 +1,9 @@
 package dev.agentharness.core;
 
+import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.stats.Mark;
+import java.time.Duration;
+
 /** What one attempt at a step can see and report. Thread-safe. */
 public interface StepContext extends RunView {
     /** 32 hexadecimal digits that are the same for every attempt at this step of this run, and for no other. */
@@ -18,6 +22,12 @@ public interface StepContext extends RunView {
 
     /** Adds to what the run has spent. It is recorded with the step, even if the step fails. */
     void report(Spend spend);
+
+    /** Counts something in the {@link Figures}. It is recorded with the step. */
+    void mark(Mark mark);
+
+    /** The figures of this run's tenant over the last {@code period}. */
+    Figures figures(Duration period);
 
     /** Shows a piece of text to live listeners. It is not stored. */
     void emit(String text);

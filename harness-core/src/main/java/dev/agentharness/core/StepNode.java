@@ -121,14 +121,14 @@ final class StepNode {
             case ASKED, TIMER_SET, BRANCHED -> {
                 signature = entry;
                 wait = entry;
-                if (entry.type() == EventType.ASKED) {
+                if (entry.type() == EventType.ASKED && entry.label().equals(Waits.ASK)) {
                     withAncestors().forEach(node -> node.asked = true);
                 }
             }
             case STEP_DONE, STEP_FAILED, SCOPE_FAILED, SCOPE_DONE -> {
                 signature = requireNonNullElse(signature, entry);
                 result = entry;
-                if (intent != null && isDoneWrite(entry)) {
+                if ((intent != null || entry.label().equals(ScopeMailbox.WRITING_REQUEST)) && isDoneWrite(entry)) {
                     withAncestors().forEach(node -> node.wrote = true);
                 }
                 if (entry.detail() != null

@@ -2,6 +2,7 @@ package dev.agentharness.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.StepFailedException;
@@ -14,9 +15,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
-/** The steps that wait for the outside: a question and a timer. Neither has a recorded result yet. */
-record Waits(Scope scope, StepNode node) {
+/** The steps that wait for the outside: a question, a message and a timer. None has a recorded result yet. */
+record Waits(Scope scope, StepNode node, String label) {
     static final String ASK = "ask";
     static final String SLEEP = "sleep";
 
@@ -28,7 +30,7 @@ record Waits(Scope scope, StepNode node) {
                     new Draft(
                             EventType.TIMER_SET,
                             node.path,
-                            SLEEP,
+                            label,
                             null,
                             null,
                             Notes.write(Notes.Outcome.waiting(until, null, null))));
@@ -36,89 +38,134 @@ record Waits(Scope scope, StepNode node) {
         if (now() < until) {
             throw Signal.waitFor(List.of(Signal.Wait.timer(node.path, until)));
         }
-        return scope.record(node, new Draft(EventType.STEP_DONE, node.path, SLEEP, null, null, null));
+        return scope.record(node, new Draft(EventType.STEP_DONE, node.path, label, null, null, null));
     }
 
     <T> T ask(Arguments question, JsonType<T> type, Duration expiry) {
-        Entry asked = node.wait == null ? open(question, type, Notes.after(now(), expiry), "") : node.wait;
-        Notes.Message reply = reply(asked);
-        String json = reply == null ? null : reply.json();
-        if (reply == null || json == null) {
-            Failure failure = Failure.of(
+        Entry asked =
+                node.wait != null ? node.wait : opened(question, type.schema().tree(), expiry, null);
+        Notes.Message reply = reply(
+                asked,
+                Reason.of(
+                        Reason.Kind.ANSWER,
+                        node.path,
+                        "\"" + node.path + "\" waits for an answer. See runtime.pending(...)."));
+        if (reply.json() == null) {
+            throw fail(Failure.of(
                     StepFailedException.EXPIRED,
                     "Nobody answered by " + Instant.ofEpochMilli(until(asked)) + ".",
-                    node.path);
-            scope.record(
-                    node,
-                    new Draft(
-                            EventType.STEP_FAILED,
-                            node.path,
-                            ASK,
-                            null,
-                            null,
-                            Notes.write(Notes.Outcome.of(Spend.NONE, failure, null))));
-            throw failure.thrownAt(node.path, null);
+                    node.path));
         }
-        byte[] value = json.getBytes(UTF_8);
         T answer;
         try {
-            answer = type.validate(type.decode(value));
+            answer = type.validate(type.decode(reply.json().getBytes(UTF_8)));
         } catch (HarnessException e) {
             // The answer passed the schema, which cannot express every constraint.
-            open(question, type, until(asked), "The last answer was not taken: " + e.getMessage());
+            open(
+                    question,
+                    new Notes.Request(
+                            type.schema().tree(), "The last answer was not taken: " + e.getMessage(), false, 0),
+                    until(asked),
+                    null);
             return ask(question, type, expiry);
         }
+        done(reply);
+        return answer;
+    }
+
+    /**
+     * The entry that opened this step's request, which is recorded now if there is none.
+     *
+     *
+     * @param box null if it is for a person
+     */
+    Entry opened(Arguments question, JsonNode schema, Duration wait, @Nullable String box) {
+        long until = Notes.after(now(), wait);
+        return node.wait != null ? node.wait : open(question, new Notes.Request(schema, "", false, 0), until, box);
+    }
+
+    private Entry open(Arguments question, Notes.Request request, long until, @Nullable String box) {
+        // A message is welcome until the run itself gives up on it.
+        long closesAt = box == null ? until : Notes.NEVER;
+        return scope.record(
+                node,
+                new Draft(
+                        EventType.ASKED,
+                        node.path,
+                        label,
+                        question.json(),
+                        null,
+                        Notes.write(Notes.Outcome.waiting(until, null, request))),
+                entry -> new StoredRequest(
+                        requestId(entry),
+                        scope.execution.run.uid(),
+                        entry.sequence(),
+                        entry.sequence(),
+                        closesAt,
+                        box,
+                        entry.time()),
+                null);
+    }
+
+    boolean isAnswered(Entry asked) {
+        return scope.execution.inbox.replyTo(asked.sequence(), 0) != null;
+    }
+
+    boolean isDue(Entry asked) {
+        return now() >= until(asked);
+    }
+
+    /** Waits for the reply, which has no JSON if the request failed or expired. */
+    Notes.Message reply(Entry asked, Reason waiting) {
+        if (!isAnswered(asked) && !isDue(asked)) {
+            throw Signal.waitFor(List.of(new Signal.Wait(waiting, asked.sequence(), until(asked))));
+        }
+        Notes.Message expired = new Notes.Message(Notes.Message.Kind.EXPIRED, asked.sequence(), null, null, "");
+        if (!isAnswered(asked)) {
+            // Expiry goes through the same door as an answer, so that an answer that was accepted is never overruled.
+            afterCommit(() -> scope.execution.engine.post(scope.execution.run.uid(), expired, requestId(asked), true));
+        }
+        return requireNonNullElse(scope.execution.inbox.replyTo(asked.sequence(), 0), expired);
+    }
+
+    /** Does something to the store once the request is in it, and then reads the inbox. */
+    void afterCommit(Runnable work) {
+        scope.execution.journal.flush();
+        scope.checkRunning();
+        scope.usingStore(() -> {
+            work.run();
+            scope.execution.inbox.refresh();
+            return true;
+        });
+    }
+
+    void done(Notes.Message reply) {
         scope.record(
                 node,
                 new Draft(
                         EventType.STEP_DONE,
                         node.path,
-                        ASK,
+                        label,
                         null,
-                        value,
+                        requireNonNullElse(reply.json(), "null").getBytes(UTF_8),
                         Notes.write(Notes.Outcome.of(Spend.NONE, null, reply.by()))));
-        return answer;
     }
 
-    private Entry open(Arguments question, JsonType<?> type, long until, String message) {
-        Notes.Outcome note = Notes.Outcome.waiting(
-                until, null, new Notes.Request(type.schema().tree(), message, false, 0));
-        return scope.record(
+    StepFailedException fail(Failure failure) {
+        Failure here = failure.at(node.path);
+        scope.record(
                 node,
-                new Draft(EventType.ASKED, node.path, ASK, question.json(), null, Notes.write(note)),
-                entry -> new StoredRequest(
-                        requestId(entry), scope.execution.run.uid(), entry.sequence(), entry.sequence(), until),
-                null);
+                new Draft(
+                        EventType.STEP_FAILED,
+                        node.path,
+                        label,
+                        null,
+                        null,
+                        Notes.write(Notes.Outcome.of(Spend.NONE, here, null))));
+        return here.thrownAt(node.path, null);
     }
 
-    private Notes.@Nullable Message reply(Entry asked) {
-        Execution execution = scope.execution;
-        Notes.Message reply = execution.inbox.replyTo(asked.sequence(), 0);
-        if (reply != null) {
-            return reply;
-        }
-        if (now() < until(asked)) {
-            Reason reason = Reason.of(
-                    Reason.Kind.ANSWER,
-                    node.path,
-                    "\"" + node.path + "\" waits for an answer. See runtime.pending(...).");
-            throw Signal.waitFor(List.of(new Signal.Wait(reason, asked.sequence(), until(asked))));
-        }
-        execution.journal.flush();
-        scope.checkRunning();
-        // Expiry goes through the same door as an answer, so that an answer that was accepted is never overruled.
-        return scope.usingStore(() -> {
-            execution.engine.post(
-                    execution.run.uid(),
-                    new Notes.Message(Notes.Message.Kind.EXPIRED, asked.sequence(), null, null, ""),
-                    requestId(asked),
-                    true);
-            execution.inbox.refresh();
-            return execution.inbox.replyTo(asked.sequence(), 0);
-        });
-    }
-
-    private String requestId(Entry asked) {
+    String requestId(Entry asked) {
         return Uids.requestId(scope.execution.run.uid(), asked.sequence());
     }
 

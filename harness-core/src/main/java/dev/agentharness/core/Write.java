@@ -257,7 +257,9 @@ final class Write<T> {
                 null,
                 null,
                 new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies),
+                null,
                 null);
+        execution.history.figures.add(EventType.OUTCOME_UNKNOWN, node.path, step.label, note);
         scope.record(
                 node,
                 new Draft(

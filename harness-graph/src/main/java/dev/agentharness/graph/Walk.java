@@ -175,8 +175,8 @@ final class Walk<S> {
         if (left.isNegative() || left.isZero()) {
             throw new HarnessException(
                     GRAPH_TIMEOUT,
-                    "Graph \"" + graph.name() + "\" ran out of time. Its timeout is " + graph.timeout()
-                            + "; raise it and resume.",
+                    "Graph \"" + graph.name() + "\" ran out of time after " + allowed
+                            + ". Raise its timeout, or that of the node or graph around it, and resume.",
                     cause);
         }
         return left;

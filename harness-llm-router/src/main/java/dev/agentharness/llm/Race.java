@@ -110,8 +110,8 @@ final class Race {
             loser.station.noteOvertaken();
         }
         onSpend.accept(finished != null ? finished.spend() : loser.station.chargeCancelled(request, context));
-        onAttempt.accept(
-                new ModelAttempt(name, ModelException.Kind.RETRY, "cancelled: it lost the race for the first token"));
+        onAttempt.accept(new ModelAttempt(
+                name, ModelException.Kind.RETRY, ModelAttempt.CANCELLED + "it lost the race for the first token"));
     }
 
     private ChatReply outcome(Lane winner, Lane own) throws InterruptedException {

@@ -185,7 +185,7 @@ final class RoutedCall {
     }
 
     private boolean passBy(Station station, Kind kind, String why) {
-        return attempts.add(new ModelAttempt(station.model.name(), kind, "passed by: " + why));
+        return attempts.add(new ModelAttempt(station.model.name(), kind, ModelAttempt.PASSED_BY + why));
     }
 
     private ModelException exhausted() {

@@ -2,6 +2,8 @@ package dev.agentharness.loop;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.agentharness.core.Effect;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.json.JsonType;
@@ -12,6 +14,8 @@ import dev.agentharness.llm.Routing;
 import dev.agentharness.llm.ToolChoice;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillRegistry;
+import dev.agentharness.skills.SkillSpec;
+import jakarta.validation.constraints.NotBlank;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -32,8 +36,13 @@ public final class Agent<O> implements Flow<String, O> {
         FALLBACK
     }
 
-    private final AgentConfig config;
-    private final AnswerFormat<O> format;
+    /** What a model gives an agent that it uses as a skill. */
+    public record Task(
+            @NotBlank @JsonPropertyDescription("The whole task: the agent sees nothing else")
+            String task) {}
+
+    final AgentConfig config;
+    final AnswerFormat<O> format;
 
     private Agent(AgentConfig config, JsonType<O> output) {
         this.config = config;
@@ -72,6 +81,14 @@ public final class Agent<O> implements Flow<String, O> {
     /** This agent as a flow that takes a whole message, with its images and PDFs. Its name ends in {@code .messages}. */
     public Flow<Message, O> messages() {
         return Flow.of(name() + ".messages", JsonType.of(Message.class), format.type(), this::answer);
+    }
+
+    /** This agent as another's skill, of the same name. It has a context of its own, and shares the run's bounds. */
+    public Skill<Task, O> asSkill(String description) {
+        return Skill.of(
+                SkillSpec.of(
+                        name(), description, config.toolbox().onlyReads() ? Effect.READ_ONLY : Effect.AT_MOST_ONCE),
+                Flow.of(name(), JsonType.of(Task.class), format.type(), (given, run) -> run(given.task(), run)));
     }
 
     /** A model is required. */

@@ -36,6 +36,9 @@ public final class AgentRun<O> {
     @Nullable
     Plan plan;
 
+    /** Whether it is part of a {@link Handover}. */
+    boolean mayLeave;
+
     private final AnswerFormat<O> format;
     private final RunContext run;
     private final Message goal;
@@ -58,11 +61,15 @@ public final class AgentRun<O> {
         List<Message> earlier = conversation
                 .map(chat -> ChatLog.read(chat.earlier(), config.inputGuards().isEmpty()))
                 .orElse(List.of());
-        AgentRun<O> agent =
-                new AgentRun<>(config, format, Guarding.input(run, config.inputGuards(), input), earlier, run);
+        AgentRun<O> agent = begin(config, format, input, earlier, run);
         O answer = config.strategy().run(agent);
-        conversation.ifPresent(chat -> chat.append(ChatLog.write(agent.transcript)));
+        conversation.ifPresent(chat -> chat.append(ChatLog.write(ChatLog.of(agent.transcript))));
         return answer;
+    }
+
+    static <O> AgentRun<O> begin(
+            AgentConfig config, AnswerFormat<O> format, Message input, List<Message> earlier, RunContext run) {
+        return new AgentRun<>(config, format, Guarding.input(run, config.inputGuards(), input), earlier, run);
     }
 
     public RunContext run() {
@@ -128,12 +135,17 @@ public final class AgentRun<O> {
     /** Makes the last turn's calls, reads side by side and writes in order, and adds their results to the history. */
     public List<Observation> execute(List<ToolCall> requested) {
         List<Observation> made = calls.make(run, "turn-" + turns, requested);
-        observations.addAll(made);
+        made.forEach(this::observe);
         return made;
     }
 
     void observe(Observation observation) {
         observations.add(observation);
+        if (mayLeave
+                && observation.skill().equals(Handover.SKILL)
+                && observation.result().value() != null) {
+            throw new Handover.Leaving(observation.result().value());
+        }
     }
 
     /** The reply as the answer, if it passes the guards and fits the type. If not, the model is told why, a few times. */

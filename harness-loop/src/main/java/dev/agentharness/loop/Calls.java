@@ -126,7 +126,7 @@ final class Calls {
         return all.skills().find(skill).map(Calls::onlyReads).orElse(false);
     }
 
-    private static boolean onlyReads(Skill<?, ?> skill) {
+    static boolean onlyReads(Skill<?, ?> skill) {
         return skill.spec().effect() == Effect.READ_ONLY
                 && skill.fallback().map(Calls::onlyReads).orElse(true);
     }

@@ -1,24 +1,55 @@
 package dev.agentharness.loop;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.agentharness.core.Conversation;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.llm.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** An agent's messages as the turns of a {@link Conversation}. */
 final class ChatLog {
     /** {@code replaces} says that the history was compacted, and that these messages stand for all that came before too. */
-    record Content(List<Message> messages, boolean replaces) {}
+    record Content(
+            List<Message> messages,
+            boolean replaces,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String speaker) {
+        List<Message> after(List<Message> earlier) {
+            return replaces
+                    ? messages
+                    : Stream.concat(earlier.stream(), messages.stream()).toList();
+        }
+
+        Content then(Content next, String by) {
+            return new Content(next.after(messages), replaces || next.replaces, by);
+        }
+    }
 
     private static final JsonType<Content> CONTENT = JsonType.of(Content.class);
 
     private ChatLog() {}
 
-    static JsonNode write(Transcript transcript) {
-        return CONTENT.toTree(new Content(transcript.unsaved(), transcript.wasCompacted()));
+    static Content of(Transcript transcript) {
+        return new Content(transcript.unsaved(), transcript.wasCompacted(), null);
+    }
+
+    static JsonNode write(Content content) {
+        return CONTENT.toTree(content);
+    }
+
+    /** Which agent of a {@link Handover} answered last. */
+    static Optional<String> lastSpeaker(List<Conversation.Turn> turns) {
+        return turns.stream()
+                .flatMap(turn -> turn.content().stream())
+                .flatMap(content -> content.path("speaker").stringValueOpt().stream())
+                .reduce((earlier, later) -> later);
     }
 
     /** {@code showCancelledInput} is false where guards might have blocked or rewritten it. */

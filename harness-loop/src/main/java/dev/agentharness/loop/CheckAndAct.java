@@ -7,6 +7,8 @@ import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.stats.Mark;
 import dev.agentharness.llm.Message;
 import dev.agentharness.llm.Routing;
 import dev.agentharness.loop.Checking.Action;
@@ -42,7 +44,16 @@ record CheckAndAct(Checking checking, Doing doing) {
                     task.fallbackSkill() != null && !task.fallbackSkill().equals(skill);
             Action chosen = allowed(choose(report, result), result, mayDegrade, attempt);
             Action action = doing.run()
-                    .step(Step.of(name + ".act", Effect.READ_ONLY, Action.class).label("act"), step -> chosen);
+                    .step(Step.of(name + ".act", Effect.READ_ONLY, Action.class).label("act"), step -> {
+                        if (result.failure().isEmpty() && report.verdict() != Verdict.UNCHECKED) {
+                            step.mark(new Mark(
+                                    Figures.CHECK,
+                                    result.call().map(Observation::skill).orElse(""),
+                                    chosen != Action.ACCEPT,
+                                    report.score()));
+                        }
+                        return chosen;
+                    });
             boolean passed = action == Action.ACCEPT;
             if (action == Action.ESCALATE) {
                 Checking.Decision decision = doing.run()

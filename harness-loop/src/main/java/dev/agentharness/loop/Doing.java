@@ -73,11 +73,7 @@ record Doing(AgentConfig agent, SkillRegistry skills, Message goal, Progress pro
                 : new Observation(
                         skill, arguments.toString(), SkillCaller.call(run, name, skills, skill, arguments.toString()));
         SkillResult<JsonNode> result = call.result();
-        // The skill that answered may be a fallback, with another effect.
-        boolean wrote = earlier != null
-                || Stream.iterate(name, step -> step + ".fallback")
-                        .takeWhile(run::isRecorded)
-                        .anyMatch(run::hasWritten);
+        boolean wrote = earlier != null || SkillCaller.hasWritten(run, name);
         return new Result(
                 task,
                 requireNonNullElse(result.value(), Json.tree(null)),

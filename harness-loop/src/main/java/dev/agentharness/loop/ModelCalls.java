@@ -4,13 +4,18 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
+import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
+import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.stats.Mark;
 import dev.agentharness.llm.CallContext;
 import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.ChatReply;
 import dev.agentharness.llm.ChatRequest;
 import dev.agentharness.llm.Message;
+import dev.agentharness.llm.ModelAttempt;
+import dev.agentharness.llm.ModelException;
 import dev.agentharness.llm.ModelRouter;
 import dev.agentharness.llm.ModelSettings;
 import dev.agentharness.llm.Routing;
@@ -56,11 +61,26 @@ record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
                         .retry(RetryPolicy.none())
                         .countedAsTurn(),
                 step -> {
-                    ChatReply reply = model.chat(
-                            request.get().withSettings(settings).withRouting(routing), CallContext.of(step, streamed));
+                    ChatReply reply;
+                    try {
+                        reply = model.chat(
+                                request.get().withSettings(settings).withRouting(routing),
+                                CallContext.of(step, streamed));
+                    } catch (ModelException e) {
+                        markFailed(step, e.attempts());
+                        throw e;
+                    }
                     step.report(reply.spend());
+                    markFailed(step, reply.attempts());
+                    step.mark(Mark.of(Figures.MODEL, reply.model(), false));
                     return usable(reply);
                 });
+    }
+
+    private static void markFailed(StepContext step, List<ModelAttempt> attempts) {
+        attempts.stream()
+                .filter(ModelAttempt::hasFailed)
+                .forEach(attempt -> step.mark(Mark.of(Figures.MODEL, attempt.model(), true)));
     }
 
     /** Fails the step itself, so that a resume asks again. */

@@ -1,7 +1,10 @@
 package dev.agentharness.loop;
 
+import dev.agentharness.core.Effect;
 import dev.agentharness.core.RunContext;
+import dev.agentharness.core.Step;
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.stats.Figures;
 import dev.agentharness.llm.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +35,12 @@ record PlanExecute(Planning planning, @Nullable Checking checking) implements St
                 throw new HarnessException(
                         "PLAN_FAILED", "After " + revision + " plan(s): " + String.join("; ", failures));
             }
+            // A step of its own, so that the journal says why and the figures count it.
+            agent.run()
+                    .step(
+                            Step.of(name + ".failed", Effect.READ_ONLY, String.class)
+                                    .label(Figures.REPLAN + ":" + agent.config.name()),
+                            step -> String.join("\n", failures));
             progress.nextRevision();
             situation = "\n\nPlan what remains, with new ids. These tasks are finished, and can be referred to:\n"
                     + progress.describeAll() + "\nThese failed:\n" + String.join("\n", failures);

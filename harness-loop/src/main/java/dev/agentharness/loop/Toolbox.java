@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -68,5 +69,17 @@ final class Toolbox {
             }
             return new ToolSpec(skill.spec().name(), skill.spec().description(), skill.inputSchema());
         });
+    }
+
+    /** False if a registry may yet gain a write. */
+    boolean onlyReads() {
+        return live.isEmpty() && fixed.skills().stream().allMatch(Calls::onlyReads);
+    }
+
+    Toolbox with(Skill<?, ?> more) {
+        return new Toolbox(
+                Stream.<Skill<?, ?>>concat(fixed.skills().stream(), Stream.of(more))
+                        .toList(),
+                live);
     }
 }

@@ -1,5 +1,6 @@
 package dev.agentharness.skills;
 
+import dev.agentharness.core.Flow;
 import dev.agentharness.core.Resolution;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
@@ -91,5 +92,10 @@ record AdaptedSkill<I, O>(
     @Override
     public Resolution reconcile(I input, SkillContext context) throws Exception {
         return skill.reconcile(input, context);
+    }
+
+    @Override
+    public Optional<Flow<I, O>> flow() {
+        return skill.flow();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.agentharness.core.Effect;
+import dev.agentharness.core.Flow;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
 import dev.agentharness.core.StepContext;
@@ -34,6 +35,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object recorded, Source<I> source) {
     /** Each gives the input or throws: the first as today's rules demand, the second for a call that is past them. */
     private record Source<I>(Supplier<I> checked, Supplier<I> unchecked) {}
+
+    static final String FLOW = ".flow";
 
     private static final JsonType<SkillResult<JsonNode>> RESULT = JsonType.of(new TypeReference<>() {});
 
@@ -200,9 +203,12 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
 
     private SkillResult<JsonNode> make(I input, Object arguments) {
         SkillSpec spec = skill.spec();
+        Flow<I, O> flow = skill.flow().orElse(null);
+        // For a flow, this step only lets the call in.
+        Effect effect = flow == null ? spec.effect() : Effect.READ_ONLY;
         Step<SkillResult<JsonNode>> step =
-                step(name, spec.name(), spec.effect(), arguments).retry(spec.retry());
-        if (spec.effect() != Effect.READ_ONLY) {
+                step(name, spec.name(), effect, arguments).retry(spec.retry());
+        if (effect != Effect.READ_ONLY) {
             step = step.reconcile(context -> skill.reconcile(input, SkillContext.of(context)))
                     .resolvedFrom(
                             skill.outputType(), value -> Interception.asJson(skill, SkillResult.success(spec, value)));
@@ -212,6 +218,9 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
                 context -> spec.allows(context.caller())
                         ? new Interception<>(skill, input, context).run()
                         : forbidden(spec));
+        if (flow != null && result.success()) {
+            result = FlowSkill.run(run, name + FLOW, skill, flow, input);
+        }
         Skill<I, O> fallback = result.success() || NO_FALLBACK.contains(result.errorCode())
                 ? null
                 : skill.fallback().orElse(null);

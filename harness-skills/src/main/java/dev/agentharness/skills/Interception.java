@@ -97,7 +97,9 @@ final class Interception<I, O> {
                     "The call was cancelled, or its time was up, before it began.");
         }
         started = true;
-        SkillResult<JsonNode> result = asJson(skill, skill.execute(input, SkillContext.of(step)));
+        SkillResult<JsonNode> result = skill.flow().isPresent()
+                ? SkillResult.success(skill.spec(), null)
+                : asJson(skill, skill.execute(input, SkillContext.of(step)));
         own = result;
         return result;
     }

@@ -1,5 +1,6 @@
 package dev.agentharness.skills;
 
+import dev.agentharness.core.Flow;
 import dev.agentharness.core.Resolution;
 import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.json.JsonSchema;
@@ -75,6 +76,11 @@ public interface Skill<I, O> {
         return Optional.empty();
     }
 
+    /** Present if this skill is a flow, which then runs in place of {@link #execute}. */
+    default Optional<Flow<I, O>> flow() {
+        return Optional.empty();
+    }
+
     /** This skill inside more interceptors, such as {@link Guards}. The first is the outermost. */
     default Skill<I, O> with(SkillInterceptor... outer) {
         return AdaptedSkill.of(this).intercepted(List.of(outer));
@@ -123,6 +129,14 @@ public interface Skill<I, O> {
     static Skill<JsonNode, JsonNode> of(
             SkillSpec spec, JsonSchema input, JsonSchema output, Handler<JsonNode, JsonNode> handler) {
         return new SchemaSkill<>(spec, input, JsonType.of(JsonNode.class), output, handler);
+    }
+
+    /**
+     * A flow as a skill. It resumes through its own steps, which have their own effects, retries and timeouts; the spec's
+     * effect says whether calls may run side by side. Interceptors let a call in, and do not see its result.
+     */
+    static <I, O> Skill<I, O> of(SkillSpec spec, Flow<I, O> flow) {
+        return new FlowSkill<>(spec, flow);
     }
 
     /** A skill for each {@link SkillMethod} of an object, in order of name. */

@@ -3,6 +3,7 @@ package dev.agentharness.skills;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.RunContext;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
@@ -45,5 +46,12 @@ public final class SkillCaller {
             }
             return refusal;
         });
+    }
+
+    /** Whether the call of this name has written: itself, through its flow, or through a fallback. */
+    public static boolean hasWritten(RunContext run, String name) {
+        return Stream.iterate(name, step -> step + ".fallback")
+                .takeWhile(run::isRecorded)
+                .anyMatch(step -> run.hasWritten(step) || run.hasWritten(step + GuardedCall.FLOW));
     }
 }

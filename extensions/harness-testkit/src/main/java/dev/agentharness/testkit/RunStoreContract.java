@@ -9,14 +9,19 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.stats.Figure;
+import dev.agentharness.core.stats.FigureFilter;
 import dev.agentharness.core.store.Commit;
 import dev.agentharness.core.store.Entry;
+import dev.agentharness.core.store.LetterStore;
 import dev.agentharness.core.store.Mail;
 import dev.agentharness.core.store.RunQuery;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.Snapshot;
+import dev.agentharness.core.store.StoredLetter;
 import dev.agentharness.core.store.StoredRequest;
 import dev.agentharness.core.store.StoredRun;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -277,7 +282,8 @@ public abstract class RunStoreContract {
                     get(uid),
                     2,
                     List.of(),
-                    new Commit.Release("COMPLETED", null, true, new Commit.Turn("t", "chat", uid.getBytes(UTF_8))))));
+                    new Commit.Release(
+                            "COMPLETED", null, true, new Commit.Turn("t", "chat", uid.getBytes(UTF_8)), List.of()))));
         }
         store.delete(List.of("a"));
 
@@ -354,5 +360,47 @@ public abstract class RunStoreContract {
 
     private static List<String> uids(List<StoredRun> runs) {
         return runs.stream().map(StoredRun::uid).toList();
+    }
+
+    @Test
+    final void aLetterGoesToOneListenerOrIsWithdrawnAndIsNotAddedTwice() {
+        StoredRun sender = create("s");
+        StoredRun member = create("m");
+        assertTrue(commit(change(member, 2, List.of(new StoredRequest("q", "m", 2, 2, 2_000, "box", NOW)), WAITING)));
+        assertEquals(List.of(), store.requests(ALL, "", 0), "it is not for a person");
+        LetterStore letters = store.letters();
+        Stream.of("z", "y", "x")
+                .forEach(
+                        id -> letters.addLetter(new StoredLetter(id, "box", "role", "s", false, new byte[] {7}, null)));
+        assertEquals(Optional.empty(), letters.firstListener("other"));
+        assertEquals("q", letters.firstListener("box").orElseThrow().id());
+        assertArrayEquals(
+                new byte[] {7}, letters.firstLetter("box").orElseThrow().payload());
+        letters.withdrawLetter("z");
+        Mail mail = new Mail("m", new byte[] {7}, NOW, "q", true);
+        assertEquals(
+                List.of(false, true, false),
+                Stream.of("z", "y", "x").map(id -> letters.deliver(id, mail)).toList());
+        assertEquals(1, store.inbox("m", 0).size());
+        letters.addLetter(new StoredLetter("y", "box", "role", "s", false, new byte[] {7}, null));
+        assertEquals("m", letters.letter("y").orElseThrow().taker());
+        assertTrue(commit(change(sender, 2, List.of(), FINISHED)));
+        store.delete(List.of("s"));
+        assertEquals(Optional.empty(), letters.letter("y"));
+        assertEquals("x", letters.firstLetter("box").orElseThrow().id(), "a waiting letter outlives its sender");
+    }
+
+    @Test
+    final void figuresAreAddedUpByPeriodAndTenantAndGoWithTheirRun() {
+        Figure figure = new Figure("skill", "s", 2, 1, 30, 20, 5, 7, 0, 0.5);
+        Commit.Release release = new Commit.Release("COMPLETED", null, true, null, List.of(figure));
+        store.commit(List.of(creation("a", "t1", "x", release), creation("b", "t2", "x", release)));
+        FigureFilter all = FigureFilter.since(Instant.EPOCH);
+        assertEquals(List.of(figure.plus(figure)), store.figures(all.withFlow("flow")));
+        assertEquals(List.of(figure), store.figures(all.withTenant("t1")));
+        assertEquals(List.of(), store.figures(all.withFlow("other")));
+        assertEquals(List.of(), store.figures(FigureFilter.since(Instant.ofEpochSecond(100))));
+        store.delete(List.of("a"));
+        assertEquals(List.of(figure), store.figures(all));
     }
 }

@@ -33,7 +33,7 @@ public enum EventType {
     RETRY_SCHEDULED,
     /** Parallel branches began. The arguments are their number. */
     BRANCHED,
-    /** A person was asked. The arguments are the question. */
+    /** A person was asked, and the arguments are the question; or, with a label other than {@code ask}, a message is awaited. */
     ASKED,
     TIMER_SET,
     /** A piece of a step's streamed text. Never stored, and seen in the owner's process alone. */

@@ -1,5 +1,6 @@
 package dev.agentharness.core.store;
 
+import dev.agentharness.core.stats.Figure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +31,16 @@ public record Commit(
      * last entry, and its {@code mailRead} becomes {@code mailSeen}.
      *
      * @param finished whether the run is over for good, which also removes its requests and snapshots
+     * @param figures what the run did since its last release, filed under the time of the commit's last entry
      */
     public record Release(
             String status,
             @Nullable Long dueAt,
             boolean finished,
-            @Nullable Turn turn) {
+            @Nullable Turn turn,
+            List<Figure> figures) {
         public Release(String status, @Nullable Long dueAt, boolean finished) {
-            this(status, dueAt, finished, null);
+            this(status, dueAt, finished, null, List.of());
         }
     }
 

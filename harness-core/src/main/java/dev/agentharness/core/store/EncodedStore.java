@@ -31,12 +31,21 @@ final class EncodedStore extends ForwardingStore {
 
     @Override
     public boolean post(Mail mail) {
-        return super.post(new Mail(
+        return super.post(encoded(mail, codec));
+    }
+
+    static Mail encoded(Mail mail, PayloadCodec codec) {
+        return new Mail(
                 mail.uid(),
                 codec.encode(mail.payload(), mail.uid() + " inbox"),
                 mail.time(),
                 mail.closes(),
-                mail.onlyIfOpen()));
+                mail.onlyIfOpen());
+    }
+
+    @Override
+    public LetterStore letters() {
+        return new EncodedLetters(super.letters(), codec);
     }
 
     @Override
@@ -99,6 +108,7 @@ final class EncodedStore extends ForwardingStore {
                 new Commit.Turn(
                         turn.tenant(),
                         turn.conversation(),
-                        codec.encode(turn.payload(), turn.tenant() + "\n" + turn.conversation())));
+                        codec.encode(turn.payload(), turn.tenant() + "\n" + turn.conversation())),
+                release.figures());
     }
 }

@@ -1,5 +1,7 @@
 package dev.agentharness.core.store;
 
+import dev.agentharness.core.stats.Figure;
+import dev.agentharness.core.stats.FigureFilter;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -135,5 +137,15 @@ public abstract class ForwardingStore implements RunStore {
     @Override
     public void deleteTurns(String tenant, String conversation) {
         store.deleteTurns(tenant, conversation);
+    }
+
+    @Override
+    public LetterStore letters() {
+        return store.letters();
+    }
+
+    @Override
+    public List<Figure> figures(FigureFilter filter) {
+        return store.figures(filter);
     }
 }

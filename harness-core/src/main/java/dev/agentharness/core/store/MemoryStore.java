@@ -2,6 +2,8 @@ package dev.agentharness.core.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.agentharness.core.stats.Figure;
+import dev.agentharness.core.stats.FigureFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,11 +15,14 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The store on the heap. One lock guards all of it; no method does more under it than a few map operations. */
 final class MemoryStore implements RunStore {
     private record Name(String tenant, String id) {}
+
+    private record Filed(long time, List<Figure> figures) {}
 
     private static final class Run {
         final StoredRun created;
@@ -25,6 +30,7 @@ final class MemoryStore implements RunStore {
         final List<byte[]> inbox = new ArrayList<>();
         final Map<String, Snapshot> snapshots = new HashMap<>();
         final Map<String, StoredRequest> requests = new LinkedHashMap<>();
+        final List<Filed> figures = new ArrayList<>(1);
         String status = StoredRun.RUNNING;
 
         @Nullable
@@ -74,6 +80,7 @@ final class MemoryStore implements RunStore {
     private final NavigableSet<Run> due = new TreeSet<>(
             Comparator.comparingLong((Run run) -> requireNonNull(run.dueAt)).thenComparing(run -> run.created.uid()));
     private final Set<String> alive = new HashSet<>();
+    private final MemoryLetters letters = new MemoryLetters(this);
     private long owners;
 
     @Override
@@ -138,6 +145,7 @@ final class MemoryStore implements RunStore {
             run.restSequence = commit.last().sequence();
             run.updatedAt = commit.last().time();
             run.mailRead = commit.mailSeen();
+            run.figures.add(new Filed(run.updatedAt, release.figures()));
             if (run.finished) {
                 run.requests.keySet().forEach(byRequest::remove);
                 run.requests.clear();
@@ -312,7 +320,7 @@ final class MemoryStore implements RunStore {
                 .distinct()
                 .filter(run -> query.matches(run.row()))
                 .flatMap(run -> run.requests.values().stream())
-                .filter(request -> order.compare(request, position) > 0)
+                .filter(request -> request.box() == null && order.compare(request, position) > 0)
                 .sorted(order)
                 .limit(query.limit())
                 .toList();
@@ -329,6 +337,7 @@ final class MemoryStore implements RunStore {
                 leaveConversation(run);
                 byName.remove(new Name(run.created.tenant(), run.created.id()));
                 run.requests.keySet().forEach(byRequest::remove);
+                letters.senderDeleted(uid);
                 deleted++;
             }
         }
@@ -357,5 +366,31 @@ final class MemoryStore implements RunStore {
     @Override
     public synchronized void deleteTurns(String tenant, String conversation) {
         turns.remove(new Name(tenant, conversation));
+    }
+
+    @Override
+    public LetterStore letters() {
+        return letters;
+    }
+
+    synchronized Optional<StoredRequest> firstListener(String box) {
+        return byRequest.entrySet().stream()
+                .filter(open -> open.getValue().owner != null || open.getValue().dueAt != null)
+                .map(open -> requireNonNull(open.getValue().requests.get(open.getKey())))
+                .filter(request -> box.equals(request.box()))
+                .min(Comparator.comparingLong(StoredRequest::since));
+    }
+
+    @Override
+    public synchronized List<Figure> figures(FigureFilter filter) {
+        RunQuery runs = new RunQuery(filter.tenant(), null, filter.flow(), null, null, null, 0);
+        return List.copyOf(byUid.values().stream()
+                .filter(run -> runs.matches(run.created))
+                .flatMap(run -> run.figures.stream())
+                .filter(filed -> filed.time() >= filter.from().toEpochMilli()
+                        && filed.time() < filter.before().toEpochMilli())
+                .flatMap(filed -> filed.figures().stream())
+                .collect(Collectors.toMap(Figure::key, figure -> figure, Figure::plus))
+                .values());
     }
 }

@@ -1,6 +1,8 @@
 package dev.agentharness.core.store;
 
 import dev.agentharness.core.error.StoreException;
+import dev.agentharness.core.stats.Figure;
+import dev.agentharness.core.stats.FigureFilter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -103,8 +105,13 @@ public interface RunStore extends AutoCloseable {
     /** The request, while it is open. */
     Optional<StoredRequest> request(String id);
 
-    /** Open requests of matching runs, in ascending order of uid and sequence, starting after that position. */
+    /** Open requests for people, of matching runs, in ascending order of uid and sequence, starting after that position. */
     List<StoredRequest> requests(RunQuery query, String afterUid, long afterSequence);
+
+    LetterStore letters();
+
+    /** The figures of the releases in the period, added up by kind and name. A run's figures are deleted with it. */
+    List<Figure> figures(FigureFilter filter);
 
     /** The conversation's unfinished run. */
     Optional<StoredRun> openRun(String tenant, String conversation);

@@ -20,7 +20,7 @@ final class SqlCommits {
             INSERT INTO harness_entries (run, seq, type, path, label, time, arguments, value, detail)
             SELECT uid, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ? AND epoch = ? AND mail <= ?""";
     private static final String OPEN =
-            "INSERT INTO harness_requests (id, run, seq, target, expires_at) VALUES (?, ?, ?, ?, ?)";
+            "INSERT INTO harness_requests (id, run, seq, target, expires_at, box, since) VALUES (?, ?, ?, ?, ?, ?, ?)";
     private static final String TURN = """
             INSERT INTO harness_turns (tenant, conversation, number, payload)
             SELECT ?, ?, coalesce(max(number), 0) + 1, ? FROM harness_turns WHERE tenant = ? AND conversation = ?""";
@@ -153,11 +153,17 @@ final class SqlCommits {
         List<List<@Nullable Object>> closed = new ArrayList<>();
         List<List<@Nullable Object>> snapshots = new ArrayList<>();
         List<List<@Nullable Object>> finished = new ArrayList<>();
+        List<List<@Nullable Object>> figures = new ArrayList<>();
         for (Commit c : commits) {
-            c.opened().forEach(r -> opened.add(row(r.id(), r.uid(), r.sequence(), r.target(), r.expiresAt())));
+            c.opened()
+                    .forEach(r -> opened.add(
+                            row(r.id(), r.uid(), r.sequence(), r.target(), r.expiresAt(), r.box(), r.since())));
             c.closed().forEach(id -> closed.add(row(id)));
             // Keyed by a hash, since a path may be longer than an index entry can be.
             c.snapshots().forEach(s -> snapshots.add(row(c.uid(), Hashes.of(s.path()), s.path(), s.data())));
+            if (c.release() != null) {
+                c.release().figures().forEach(figure -> figures.add(SqlFigures.row(c, figure)));
+            }
             if (c.release() != null && c.release().finished()) {
                 finished.add(row(c.uid()));
                 Commit.Turn turn = c.release().turn();
@@ -173,6 +179,7 @@ final class SqlCommits {
             }
         }
         sql.batch(OPEN, opened);
+        sql.batch(SqlFigures.INSERT, figures);
         sql.batch("DELETE FROM harness_requests WHERE id = ?", closed);
         sql.batch(SNAPSHOT, snapshots);
         sql.batch("DELETE FROM harness_requests WHERE run = ?", finished);

@@ -1,6 +1,8 @@
 package dev.agentharness.core.store;
 
 import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.stats.Figure;
+import dev.agentharness.core.stats.FigureFilter;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,8 +21,8 @@ final class SqlStore implements RunStore {
     private static final String SELECT_RUN = "SELECT " + RUN + " FROM harness_runs WHERE ";
     private static final String CLAIM =
             "UPDATE harness_runs SET owner = ?, epoch = epoch + 1, status = 'RUNNING' WHERE ";
-    private static final String SELECT_REQUEST =
-            "SELECT q.id, q.run, q.seq, q.target, q.expires_at FROM harness_requests q ";
+    static final String SELECT_REQUEST =
+            "SELECT q.id, q.run, q.seq, q.target, q.expires_at, q.box, q.since FROM harness_requests q ";
 
     private final Database database;
     private final SqlCommits commits;
@@ -183,35 +185,46 @@ final class SqlStore implements RunStore {
 
     @Override
     public boolean post(Mail mail) {
-        return database.transaction(sql -> {
-            StoredRun run = first(sql.query(
-                            SELECT_RUN + "uid = ?" + database.locking("FOR UPDATE"), SqlStore::run, mail.uid()))
-                    .orElse(null);
-            if (run == null || run.finished()) {
-                return false;
-            }
-            boolean wasOpen = mail.closes() != null
-                    && sql.update("DELETE FROM harness_requests WHERE id = ? AND run = ?", mail.closes(), mail.uid())
-                            == 1;
-            if (mail.onlyIfOpen() && !wasOpen) {
-                return false;
-            }
+        return database.transaction(sql -> post(database, sql, mail));
+    }
+
+    static boolean post(Database database, Sql sql, Mail mail) throws SQLException {
+        StoredRun run = first(
+                        sql.query(SELECT_RUN + "uid = ?" + database.locking("FOR UPDATE"), SqlStore::run, mail.uid()))
+                .orElse(null);
+        if (run == null || run.finished()) {
+            return false;
+        }
+        boolean wasOpen = mail.closes() != null
+                && sql.update("DELETE FROM harness_requests WHERE id = ? AND run = ?", mail.closes(), mail.uid()) == 1;
+        if (mail.onlyIfOpen() && !wasOpen) {
+            return false;
+        }
+        sql.update(
+                "INSERT INTO harness_inbox (run, number, payload) VALUES (?, ?, ?)",
+                run.uid(),
+                run.mail() + 1,
+                mail.payload());
+        Long dueAt = run.dueAt();
+        if (run.owner() == null && dueAt != null) {
             sql.update(
-                    "INSERT INTO harness_inbox (run, number, payload) VALUES (?, ?, ?)",
-                    run.uid(),
-                    run.mail() + 1,
-                    mail.payload());
-            Long dueAt = run.dueAt();
-            if (run.owner() == null && dueAt != null) {
-                sql.update(
-                        "UPDATE harness_runs SET mail = mail + 1, status = 'RUNNING', due_at = ? WHERE uid = ?",
-                        Math.min(dueAt, mail.time()),
-                        run.uid());
-            } else {
-                sql.update("UPDATE harness_runs SET mail = mail + 1 WHERE uid = ?", run.uid());
-            }
-            return true;
-        });
+                    "UPDATE harness_runs SET mail = mail + 1, status = 'RUNNING', due_at = ? WHERE uid = ?",
+                    Math.min(dueAt, mail.time()),
+                    run.uid());
+        } else {
+            sql.update("UPDATE harness_runs SET mail = mail + 1 WHERE uid = ?", run.uid());
+        }
+        return true;
+    }
+
+    @Override
+    public LetterStore letters() {
+        return new SqlLetters(database);
+    }
+
+    @Override
+    public List<Figure> figures(FigureFilter filter) {
+        return database.read(sql -> SqlFigures.total(sql, filter));
     }
 
     @Override
@@ -228,8 +241,15 @@ final class SqlStore implements RunStore {
         return first(query(SELECT_REQUEST + "WHERE q.id = ?", SqlStore::request, id));
     }
 
-    private static StoredRequest request(ResultSet row) throws SQLException {
-        return new StoredRequest(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5));
+    static StoredRequest request(ResultSet row) throws SQLException {
+        return new StoredRequest(
+                row.getString(1),
+                row.getString(2),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getString(6),
+                row.getLong(7));
     }
 
     @Override
@@ -238,8 +258,8 @@ final class SqlStore implements RunStore {
         String conditions = conditions(query, parameters);
         parameters.add(query.limit());
         return query(
-                SELECT_REQUEST + "JOIN harness_runs r ON r.uid = q.run WHERE (q.run, q.seq) > (?, ?)" + conditions
-                        + " ORDER BY q.run, q.seq LIMIT ?",
+                SELECT_REQUEST + "JOIN harness_runs r ON r.uid = q.run WHERE q.box IS NULL AND (q.run, q.seq) > (?, ?)"
+                        + conditions + " ORDER BY q.run, q.seq LIMIT ?",
                 SqlStore::request,
                 parameters.toArray());
     }
@@ -254,6 +274,8 @@ final class SqlStore implements RunStore {
                     .filter(i -> counts[i] == 1)
                     .mapToObj(rows::get)
                     .toList();
+            sql.batch(SqlFigures.DELETE, deleted);
+            sql.batch(SqlLetters.DELETE_SENT, deleted);
             for (String table : List.of("entries", "inbox", "requests", "snapshots")) {
                 sql.batch("DELETE FROM harness_" + table + " WHERE run = ?", deleted);
             }

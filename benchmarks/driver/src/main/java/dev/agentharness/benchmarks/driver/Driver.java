@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,growth,waiting,plan}. */
+/** Arguments: the benchmarks folder, and {@code all} or some of {@code loop,durable,growth,waiting,figures,deadlock,plan}. */
 public final class Driver {
     private static final int WARM_UP_MILLIS = 25_000;
     private static final int WINDOWS = 5;
@@ -39,8 +39,8 @@ public final class Driver {
     }
 
     public static void main(String[] args) throws Exception {
-        List<String> chosen =
-                List.of((args[1].equals("all") ? "loop,durable,growth,waiting,plan" : args[1]).split(",", -1));
+        List<String> chosen = List.of(
+                (args[1].equals("all") ? "loop,durable,growth,waiting,figures,deadlock,plan" : args[1]).split(",", -1));
         Path scratch = Files.createTempDirectory("harness-benchmarks");
         // The embedded server turns durability off unless told otherwise.
         try (StubModel model = new StubModel();
@@ -91,10 +91,18 @@ public final class Driver {
                 alone("Growth", List.of(), "sqlite");
                 alone("Growth", List.of(), "postgres");
             }
+            case "figures" -> {
+                alone("WeeklyFigures", List.of(), "sqlite");
+                alone("WeeklyFigures", List.of(), "postgres");
+            }
+            case "deadlock" -> {
+                alone("Deadlock", List.of(), "sqlite");
+                alone("Deadlock", List.of(), "postgres");
+            }
             case "plan" -> alone("ParallelPlan", List.of(), "sqlite");
             default ->
-                throw new IllegalArgumentException(
-                        "Unknown workload \"" + workload + "\": choose from loop, durable, growth, waiting and plan.");
+                throw new IllegalArgumentException("Unknown workload \"" + workload
+                        + "\": choose from loop, durable, growth, waiting, figures, deadlock and plan.");
         }
     }
 

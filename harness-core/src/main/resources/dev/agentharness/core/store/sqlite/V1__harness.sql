@@ -50,9 +50,44 @@ CREATE TABLE harness_requests (
   run        text NOT NULL,
   seq        bigint NOT NULL,
   target     bigint NOT NULL,
-  expires_at bigint NOT NULL
+  expires_at bigint NOT NULL,
+  box        text,
+  since      bigint NOT NULL
 );
+CREATE INDEX harness_requests_box ON harness_requests (box, since) WHERE box IS NOT NULL;
 CREATE INDEX harness_requests_run ON harness_requests (run, seq);
+
+CREATE TABLE harness_letters (
+  number       integer PRIMARY KEY,
+  id           text NOT NULL UNIQUE,
+  box          text NOT NULL,
+  role         text NOT NULL,
+  sender       text NOT NULL,
+  awaits_reply boolean NOT NULL,
+  payload      blob,
+  taker        text
+);
+CREATE INDEX harness_letters_waiting ON harness_letters (box, number) WHERE taker IS NULL;
+CREATE INDEX harness_letters_sender ON harness_letters (sender);
+
+CREATE TABLE harness_figures (
+  time       bigint NOT NULL,
+  run        text NOT NULL,
+  seq        bigint NOT NULL,
+  kind       text NOT NULL,
+  name       text NOT NULL,
+  tenant     text NOT NULL,
+  flow       text NOT NULL,
+  count      bigint NOT NULL,
+  failures   bigint NOT NULL,
+  millis     bigint NOT NULL,
+  max_millis bigint NOT NULL,
+  tokens     bigint NOT NULL,
+  nano_cost  bigint NOT NULL,
+  unpriced   bigint NOT NULL,
+  score      double precision NOT NULL,
+  PRIMARY KEY (time, run, seq, kind, name)
+) WITHOUT ROWID;
 
 CREATE TABLE harness_turns (
   tenant       text NOT NULL,

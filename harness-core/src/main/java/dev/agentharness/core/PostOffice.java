@@ -1,0 +1,54 @@
+package dev.agentharness.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.agentharness.core.store.LetterStore;
+import dev.agentharness.core.store.Mail;
+import dev.agentharness.core.store.StoredLetter;
+import dev.agentharness.core.store.StoredRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Moves letters into inboxes. A sender and a receiver each deliver after their own commit, so one of them sees both. */
+record PostOffice(Engine engine) {
+    void send(StoredLetter letter) {
+        engine.store.letters().addLetter(letter);
+        deliver(letter.box());
+    }
+
+    void deliver(String box) {
+        LetterStore letters = engine.store.letters();
+        while (true) {
+            long now = engine.clock.millis();
+            StoredRequest listener = letters.firstListener(box).orElse(null);
+            StoredLetter letter =
+                    listener == null ? null : letters.firstLetter(box).orElse(null);
+            if (listener == null || letter == null) {
+                return;
+            }
+            Notes.Message message = new Notes.Message(
+                    Notes.Message.Kind.VALUE,
+                    listener.target(),
+                    new String(requireNonNull(letter.payload()), UTF_8),
+                    null,
+                    "");
+            if (letter.awaitsReply() && engine.store.request(letter.id()).isEmpty()) {
+                // Its sender was cancelled.
+                letters.withdrawLetter(letter.id());
+            } else if (letters.deliver(
+                    letter.id(), new Mail(listener.uid(), Notes.write(message), now, listener.id(), true))) {
+                engine.mailPosted.accept(listener.uid());
+            }
+        }
+    }
+
+    /** Replies to a request, unless it has been closed. */
+    void answer(String id, @Nullable String json, @Nullable Failure failure, String by) {
+        engine.store.request(id).ifPresent(request -> {
+            Notes.Message.Kind kind = failure == null ? Notes.Message.Kind.VALUE : Notes.Message.Kind.FAILED;
+            if (engine.post(request.uid(), new Notes.Message(kind, request.target(), json, failure, by), id, true)) {
+                engine.mailPosted.accept(request.uid());
+            }
+        });
+    }
+}
