@@ -21,15 +21,18 @@ record Ambient(@Nullable Map<String, String> mdc, Context telemetry, List<Contex
     }
 
     static Ambient rebuild(Notes.Start start, List<ContextCarrier> carriers) {
-        Context telemetry = start.trace() == null
-                ? Context.root()
-                : W3CTraceContextPropagator.getInstance().extract(Context.root(), start.trace(), new Headers());
         return new Ambient(
                 start.mdc(),
-                telemetry,
+                contextOf(start),
                 carriers.stream()
                         .map(carrier -> carrier.rebuild(start.caller()))
                         .toList());
+    }
+
+    static Context contextOf(Notes.Start start) {
+        return start.trace() == null
+                ? Context.root()
+                : W3CTraceContextPropagator.getInstance().extract(Context.root(), start.trace(), new Headers());
     }
 
     /** The current thread's trace position, in a form to store. */
@@ -48,6 +51,17 @@ record Ambient(@Nullable Map<String, String> mdc, Context telemetry, List<Contex
         setMdc(mdc);
         try (var unused = telemetry.makeCurrent()) {
             return call(work, 0);
+        } finally {
+            setMdc(before);
+        }
+    }
+
+    /** For the library's own work, which needs no carriers. */
+    void run(Runnable work) {
+        Map<String, String> before = MDC.getCopyOfContextMap();
+        setMdc(mdc);
+        try {
+            work.run();
         } finally {
             setMdc(before);
         }

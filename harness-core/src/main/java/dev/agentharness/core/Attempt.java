@@ -62,7 +62,7 @@ final class Attempt implements StepContext {
         Runnable task = () -> {
             Outcome<T> outcome = runHere(step -> ambient.call(() -> body.run(step)));
             if (!done.complete(outcome)) {
-                late.accept(outcome);
+                ambient.run(() -> late.accept(outcome));
             }
         };
         if (effect == Effect.READ_ONLY) {

@@ -16,7 +16,8 @@ record ChildScope<T>(Scope parent, StepNode node, String label, JsonType<T> type
             execution.checkActiveTime(node.path);
             parent.checkRunning();
             try {
-                T value = new Scope(execution, node, parent.timing.limit()).execute(body::run);
+                T value = execution.tracing.scope(
+                        node.path, label, () -> new Scope(execution, node, parent.timing.limit()).execute(body::run));
                 byte[] json = execution.engine.limits.encode("The result", type, value);
                 T stored = type.reread(value, json);
                 byte[] note = node.workedNanos < Notes.NANOS_NOTED

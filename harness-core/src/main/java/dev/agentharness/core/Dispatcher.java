@@ -166,7 +166,7 @@ final class Dispatcher {
             try {
                 ended.complete(work.get());
             } catch (RuntimeException | Error e) {
-                log.warn("Run \"{}\" was interrupted: {}", run.id(), e.getMessage());
+                Tracing.logging(run, () -> log.warn("Run \"{}\" was interrupted: {}", run.id(), e.getMessage()));
                 ended.completeExceptionally(e);
             }
             engine.watchers.changed(run.uid());
@@ -217,7 +217,10 @@ final class Dispatcher {
     /** For executions that did not stop in time: others may take their runs, and what they still write comes as mail. */
     void fenceAll() {
         for (Execution execution : executions.values()) {
-            log.warn("Run \"{}\" did not stop in time and is left to the next owner", execution.run.id());
+            Tracing.logging(
+                    execution.run,
+                    () -> log.warn(
+                            "Run \"{}\" did not stop in time and is left to the next owner", execution.run.id()));
             engine.store.disown(execution.run.uid(), execution.run.epoch(), engine.clock.millis());
         }
     }

@@ -5,6 +5,8 @@ import dev.agentharness.core.journal.Committer;
 import dev.agentharness.core.journal.Watchers;
 import dev.agentharness.core.store.Mail;
 import dev.agentharness.core.store.RunStore;
+import dev.agentharness.core.telemetry.Telemetry;
+import io.opentelemetry.api.GlobalOpenTelemetry;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -27,6 +29,7 @@ final class Engine {
     final Watchers watchers = new Watchers();
     final Uids uids = new Uids();
     final Committer committer;
+    final Telemetry telemetry;
 
     /** Work that needs the store open. */
     final Tally<Engine> users = new Tally<>();
@@ -51,6 +54,10 @@ final class Engine {
         this.interceptors = List.copyOf(settings.interceptors);
         this.replayOnly = settings.replayOnly;
         this.owner = store.register();
+        this.telemetry = Telemetry.of(
+                settings.telemetry != null ? settings.telemetry : GlobalOpenTelemetry.getOrNoop(),
+                settings.captureContent,
+                () -> store.count(RunStatus.WAITING.name()));
         this.committer = new Committer(store, watchers, Threads.platform("harness-commit"));
     }
 

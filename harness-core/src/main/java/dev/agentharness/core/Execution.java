@@ -33,6 +33,7 @@ final class Execution implements Journal.Owner {
     final Journal journal;
     final Inbox inbox;
     final Meter meter;
+    final Tracing tracing;
     final Map<String, byte[]> snapshots = new ConcurrentHashMap<>();
     /** Completes when the turn ends: with true if the run was failed without waiting for its thread. */
     final CompletableFuture<Boolean> over = new CompletableFuture<>();
@@ -58,6 +59,7 @@ final class Execution implements Journal.Owner {
         this.history = history;
         this.journal = new Journal(engine.committer, run, stored, this, engine.clock);
         this.inbox = new Inbox(engine.store, run, command -> stop(Stop.commanded(command)));
+        this.tracing = new Tracing(engine.telemetry, run, history.start);
         this.meter = new Meter(history, engine.clock.millis());
     }
 
@@ -132,7 +134,7 @@ final class Execution implements Journal.Owner {
                 continue;
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
-            if (journal.release(chosen.draft(), release(chosen), mailSeen) != null) {
+            if (release(chosen, mailSeen)) {
                 if (usesMailbox) {
                     Deadlocks.checkAfter(engine, run, chosen);
                 }
@@ -156,8 +158,8 @@ final class Execution implements Journal.Owner {
     }
 
     private <I, O> Output runFlow(Flow<I, O> flow) throws Exception {
-        O output = new Scope(this, history.root, null)
-                .execute(scope -> flow.run(scope.decode(flow.inputType(), history.started), scope));
+        O output = tracing.pass(() -> new Scope(this, history.root, null)
+                .execute(scope -> flow.run(scope.decode(flow.inputType(), history.started), scope)));
         return Output.of(flow, output, engine.limits);
     }
 
@@ -166,7 +168,7 @@ final class Execution implements Journal.Owner {
         Stop reason = stop;
         boolean obeyStop = reason != null && (otherwise == null || reason.cause() == Stop.Cause.CANCEL);
         Ending ending = obeyStop ? choose(null, null) : otherwise;
-        boolean settled = ending == null || journal.release(ending.draft(), release(ending), run.mail()) != null;
+        boolean settled = ending == null || release(ending, run.mail());
         throwIfStoreFailed();
         return settled;
     }
@@ -191,12 +193,18 @@ final class Execution implements Journal.Owner {
         }
     }
 
-    private Commit.Release release(Ending ending) {
-        return ending.release(
-                ending.isFinal() && run.conversation() != null
-                        ? RunConversation.turnOf(this, ending.type() == EventType.RUN_CANCELLED)
-                        : null,
-                history.figures.at(ending, run.flow(), meter.activeMillis(engine.clock.millis())));
+    private boolean release(Ending ending, int mailSeen) {
+        long active = meter.activeMillis(engine.clock.millis());
+        Commit.Turn last = ending.isFinal() && run.conversation() != null
+                ? RunConversation.turnOf(this, ending.type() == EventType.RUN_CANCELLED)
+                : null;
+        boolean released = journal.release(
+                        ending.draft(), ending.release(last, history.figures.at(ending, run.flow(), active)), mailSeen)
+                != null;
+        if (released) {
+            tracing.released(ending.status(), active);
+        }
+        return released;
     }
 
     void throwIfStoreFailed() {

@@ -9,6 +9,7 @@ import dev.agentharness.core.stats.Figures;
 import dev.agentharness.core.store.RunQuery;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
+import io.opentelemetry.api.OpenTelemetry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -205,6 +206,11 @@ public final class HarnessRuntime implements AutoCloseable {
         boolean closeOnShutdown;
         boolean replayOnly;
 
+        @Nullable
+        OpenTelemetry telemetry;
+
+        boolean captureContent;
+
         private Builder() {}
 
         /** The runtime closes the store when it closes. */
@@ -271,6 +277,18 @@ public final class HarnessRuntime implements AutoCloseable {
          */
         public Builder replayOnly() {
             replayOnly = true;
+            return this;
+        }
+
+        /** Where spans and metrics go. By default to the global instance, if one is set when the runtime is built. */
+        public Builder telemetry(OpenTelemetry value) {
+            telemetry = value;
+            return this;
+        }
+
+        /** Puts summaries of prompts, arguments and results into spans, and into a log line for each step. */
+        public Builder captureContent() {
+            captureContent = true;
             return this;
         }
 

@@ -134,7 +134,7 @@ final class Launcher {
                 requireNonNullElse(options.bounds, engine.bounds),
                 options.options,
                 MDC.getCopyOfContextMap(),
-                Ambient.currentTrace(),
+                Tracing.anchor(engine.telemetry, flow.name(), id),
                 options.conversation);
         Entry started = new Entry(1, EventType.RUN_STARTED, "", "", now, null, input, Notes.write(start));
         Execution execution = Execution.create(engine, run, new History(started, start), List.of(started));

@@ -4,7 +4,9 @@ import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
+import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.stats.Mark;
+import dev.agentharness.core.telemetry.Activity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,13 +21,15 @@ final class Leaf<T> {
     final Step<T> step;
     final Step.Body<T> body;
     final Arguments arguments;
+    private final Activity activity;
 
     private final AtomicReference<Spend> unrecorded = new AtomicReference<>(Spend.NONE);
 
     private final long began = System.nanoTime();
     private volatile List<Mark> marks = List.of();
 
-    Leaf(Scope scope, StepNode node, Step<T> step, Step.Body<T> body, Arguments arguments) {
+    Leaf(Scope scope, StepNode node, Step<T> step, Step.Body<T> body, Arguments arguments, Activity activity) {
+        this.activity = activity;
         this.scope = scope;
         this.node = node;
         this.step = step;
@@ -109,6 +113,18 @@ final class Leaf<T> {
                     e,
                     by);
         }
+        // Skills and model turns describe themselves.
+        if (step.label.equals(Step.PLAIN)) {
+            activity.content(
+                    Activity.Content.ARGUMENTS,
+                    () -> JsonType.of(Object.class)
+                            .masked()
+                            .toTree(step.arguments)
+                            .toString());
+            activity.content(
+                    Activity.Content.RESULT,
+                    () -> step.type.masked().toTree(value).toString());
+        }
         settle(
                 EventType.STEP_DONE,
                 json,
@@ -147,6 +163,7 @@ final class Leaf<T> {
                 ? null
                 : Notes.Outcome.of(spend, failure, by).after(nanos).with(marks);
         scope.execution.history.figures.add(type, node.path, step.label, outcome);
+        scope.execution.tracing.settled(activity, node.path, step.label, failure, spend, nanos);
         byte[] note = outcome == null ? null : Notes.write(outcome);
         // A write's arguments are already in its intent.
         Draft draft =

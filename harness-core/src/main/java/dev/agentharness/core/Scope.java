@@ -8,6 +8,7 @@ import dev.agentharness.core.journal.Draft;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.StoredRequest;
+import dev.agentharness.core.telemetry.Activity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -70,8 +71,10 @@ final class Scope implements RunContext {
             if (isSettled(child, step.label)) {
                 return replay(child, step.type);
             }
-            Leaf<T> leaf = new Leaf<>(this, child, step, body, arguments);
-            return step.effect == Effect.READ_ONLY && child.intent == null ? leaf.read() : new Write<>(leaf).run();
+            try (Activity activity = execution.tracing.start(child.path, step.label)) {
+                Leaf<T> leaf = new Leaf<>(this, child, step, body, arguments, activity);
+                return step.effect == Effect.READ_ONLY && child.intent == null ? leaf.read() : new Write<>(leaf).run();
+            }
         });
     }
 

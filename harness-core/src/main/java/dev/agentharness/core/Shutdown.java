@@ -74,6 +74,7 @@ final class Shutdown {
     }
 
     private void closeStore() {
+        engine.telemetry.close();
         engine.committer.close();
         quietly(() -> engine.store.retire(engine.owner));
         quietly(engine.store::close);

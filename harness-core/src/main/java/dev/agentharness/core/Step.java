@@ -31,12 +31,14 @@ public final class Step<T> {
         }
     }
 
+    static final String PLAIN = "step";
+
     private static final RetryPolicy DEFAULT_RETRY = RetryPolicy.of(3, Duration.ofMillis(100));
 
     final String name;
     final Effect effect;
     final JsonType<T> type;
-    String label = "step";
+    String label = PLAIN;
 
     @Nullable
     Object arguments;

@@ -69,4 +69,9 @@ public final class AnthropicModel extends HttpChatModel {
             return new AnthropicModel(this);
         }
     }
+
+    @Override
+    public String provider() {
+        return "anthropic";
+    }
 }

@@ -1,5 +1,7 @@
 package dev.agentharness.llm;
 
+import java.util.concurrent.CancellationException;
+
 /** Something that answers a conversation: a provider's model, or a router over several. Must be thread-safe. */
 @FunctionalInterface
 public interface ChatModel {
@@ -22,6 +24,11 @@ public interface ChatModel {
     /** How replies, errors and price tables name this model. */
     default String name() {
         return getClass().getSimpleName();
+    }
+
+    /** Who serves it, for telemetry, such as {@code openai}. */
+    default String provider() {
+        return "custom";
     }
 
     default Abilities abilities() {

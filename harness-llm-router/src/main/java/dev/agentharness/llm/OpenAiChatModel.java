@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
  * models prefer {@link OpenAiResponsesModel}, since they refuse tools together with reasoning here.
  */
 public final class OpenAiChatModel extends HttpChatModel {
+    private static final Map<String, String> CONVENTIONAL_NAMES =
+            Map.of("azure", "azure.ai.openai", "gemini", "gcp.gemini", "mistral", "mistral_ai");
+
     private final ChatEncoder encoder;
+    private final String provider;
 
     private OpenAiChatModel(Builder settings, Provider provider) {
         super(
@@ -17,11 +21,17 @@ public final class OpenAiChatModel extends HttpChatModel {
                 Abilities.ALL
                         .withImages(!provider.has(Provider.Quirk.NO_IMAGES))
                         .withPdfs(!provider.has(Provider.Quirk.NO_PDFS)));
+        this.provider = CONVENTIONAL_NAMES.getOrDefault(provider.name(), provider.name());
         this.encoder = new ChatEncoder(endpoint, provider, streaming);
     }
 
     public static Builder builder() {
         return new Builder();
+    }
+
+    @Override
+    public String provider() {
+        return provider;
     }
 
     @Override

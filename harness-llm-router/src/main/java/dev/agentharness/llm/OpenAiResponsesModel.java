@@ -36,4 +36,9 @@ public final class OpenAiResponsesModel extends HttpChatModel {
             return new OpenAiResponsesModel(this, Provider.at(baseUrl));
         }
     }
+
+    @Override
+    public String provider() {
+        return "openai";
+    }
 }

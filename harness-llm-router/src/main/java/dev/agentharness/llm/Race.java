@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.agentharness.core.Spend;
+import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Race {
         final Station station;
         final Relay relay = new Relay(context, () -> lead(this));
         final CompletableFuture<ChatReply> reply = new CompletableFuture<>();
-        final Thread thread = new Thread(this::call, "harness-hedge");
+        final Thread thread = new Thread(Context.current().wrap(this::call), "harness-hedge");
 
         Lane(Station station) {
             this.station = station;

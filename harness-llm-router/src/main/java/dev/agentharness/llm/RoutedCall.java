@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.Spend;
+import dev.agentharness.core.telemetry.Telemetry;
 import dev.agentharness.llm.ModelException.Kind;
 import dev.agentharness.llm.Station.Admission;
 import java.time.Duration;
@@ -154,6 +155,9 @@ final class RoutedCall {
                     : new Race(request, context, attempts::add, spend -> raced = raced.plus(spend))
                             .run(station, next, hedgeAfter);
             attempts.addAll(reply.attempts());
+            if (station != chain.get(0) && Telemetry.current().isOn()) {
+                Telemetry.current().metrics().fallback(reply.model());
+            }
             return attempts.isEmpty()
                     ? reply
                     : reply.with(attempts, reply.spend().plus(raced));

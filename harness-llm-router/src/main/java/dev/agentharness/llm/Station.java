@@ -84,12 +84,15 @@ final class Station {
         inFlight.incrementAndGet();
         try {
             // The choice by name has been made, and means nothing to a router inside this one.
-            ChatReply reply = model.chat(
-                    model instanceof ModelRouter
-                            ? request.withRouting(Routing.DEFAULT.withPurpose(
-                                    request.routing().purpose()))
-                            : request,
-                    context);
+            ChatReply reply = AttemptSpan.around(
+                    model,
+                    this::isDown,
+                    () -> model.chat(
+                            model instanceof ModelRouter
+                                    ? request.withRouting(Routing.DEFAULT.withPurpose(
+                                            request.routing().purpose()))
+                                    : request,
+                            context));
             tokensUsed = reply.spend().tokens();
             if (admission == Admission.LAST_RESORT) {
                 breaker.reset();

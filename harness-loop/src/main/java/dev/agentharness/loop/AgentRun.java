@@ -6,6 +6,8 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.telemetry.Conventions;
+import dev.agentharness.core.telemetry.Telemetry;
 import dev.agentharness.llm.ChatReply;
 import dev.agentharness.llm.ChatRequest;
 import dev.agentharness.llm.Message;
@@ -62,7 +64,7 @@ public final class AgentRun<O> {
                 .map(chat -> ChatLog.read(chat.earlier(), config.inputGuards().isEmpty()))
                 .orElse(List.of());
         AgentRun<O> agent = begin(config, format, input, earlier, run);
-        O answer = config.strategy().run(agent);
+        O answer = agent.toAnswer();
         conversation.ifPresent(chat -> chat.append(ChatLog.write(ChatLog.of(agent.transcript))));
         return answer;
     }
@@ -70,6 +72,12 @@ public final class AgentRun<O> {
     static <O> AgentRun<O> begin(
             AgentConfig config, AnswerFormat<O> format, Message input, List<Message> earlier, RunContext run) {
         return new AgentRun<>(config, format, Guarding.input(run, config.inputGuards(), input), earlier, run);
+    }
+
+    O toAnswer() throws Exception {
+        try (var unused = Telemetry.current().phase(Conventions.AGENT, config.name())) {
+            return config.strategy().run(this);
+        }
     }
 
     public RunContext run() {

@@ -9,6 +9,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.stats.Figures;
 import dev.agentharness.core.stats.Mark;
+import dev.agentharness.core.telemetry.Telemetry;
 import dev.agentharness.llm.Message;
 import dev.agentharness.llm.Routing;
 import dev.agentharness.loop.Checking.Action;
@@ -113,9 +114,9 @@ record CheckAndAct(Checking checking, Doing doing) {
 
     private Report check(String name, Doing.Result result) {
         RunContext run = doing.run();
-        try {
+        try (var unused = Telemetry.current().phase("check", "")) {
             String[] problems = run.step(
-                    Step.of(name + ".rules", Effect.READ_ONLY, String[].class).label("check"), step -> {
+                    Step.of(name + ".rules", Effect.READ_ONLY, String[].class).label("rules"), step -> {
                         List<String> found = new ArrayList<>();
                         for (Checking.Rule rule : checking.rules()) {
                             found.addAll(

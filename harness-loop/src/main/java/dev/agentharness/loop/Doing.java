@@ -8,6 +8,7 @@ import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
+import dev.agentharness.core.telemetry.Telemetry;
 import dev.agentharness.llm.Message;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillCaller;
@@ -39,6 +40,12 @@ record Doing(AgentConfig agent, SkillRegistry skills, Message goal, Progress pro
 
     /** With a {@code correction}, the model works the arguments or the text out again. */
     Result attempt(String name, @Nullable String skill, @Nullable String correction) {
+        try (var unused = Telemetry.current().phase("do", "")) {
+            return carryOut(name, skill, correction);
+        }
+    }
+
+    private Result carryOut(String name, @Nullable String skill, @Nullable String correction) {
         if (skill == null) {
             String text = agent.models()
                     .ask(

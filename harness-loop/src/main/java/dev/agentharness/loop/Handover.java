@@ -176,7 +176,7 @@ public final class Handover implements Flow<String, String> {
                     config, requireNonNull(members.get(speaker)).agent().format, Message.user(goal), earlier, inside);
             agent.mayLeave = true;
             try {
-                String answer = config.strategy().run(agent);
+                String answer = agent.toAnswer();
                 return new Stint(ChatLog.of(agent.transcript), answer, null);
             } catch (Leaving leaving) {
                 return new Stint(

@@ -9,6 +9,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.stats.Figures;
 import dev.agentharness.core.stats.Mark;
+import dev.agentharness.core.telemetry.Activity;
 import dev.agentharness.llm.CallContext;
 import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.ChatReply;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** The one implementation of a model turn as a step. Thread-safe. */
 record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
@@ -61,15 +63,29 @@ record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
                         .retry(RetryPolicy.none())
                         .countedAsTurn(),
                 step -> {
+                    ChatRequest asked = request.get();
+                    Activity activity = Activity.current();
+                    activity.content(
+                            Activity.Content.PROMPT,
+                            () -> asked.messages()
+                                    .get(asked.messages().size() - 1)
+                                    .text());
                     ChatReply reply;
                     try {
                         reply = model.chat(
-                                request.get().withSettings(settings).withRouting(routing),
-                                CallContext.of(step, streamed));
+                                asked.withSettings(settings).withRouting(routing), CallContext.of(step, streamed));
                     } catch (ModelException e) {
                         markFailed(step, e.attempts());
                         throw e;
                     }
+                    // Without the calls' arguments, which their skills know how to mask.
+                    activity.content(
+                            Activity.Content.RESULT,
+                            () -> (reply.text()
+                                            + reply.calls().stream()
+                                                    .map(call -> " [" + call.name() + "]")
+                                                    .collect(Collectors.joining()))
+                                    .strip());
                     step.report(reply.spend());
                     markFailed(step, reply.attempts());
                     step.mark(Mark.of(Figures.MODEL, reply.model(), false));

@@ -5,6 +5,7 @@ import dev.agentharness.core.RunContext;
 import dev.agentharness.core.Step;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.telemetry.Telemetry;
 import dev.agentharness.llm.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,10 @@ record PlanExecute(Planning planning, @Nullable Checking checking) implements St
         String situation = "";
         for (int revision = 1; ; revision++) {
             String name = "plan-" + revision;
-            Plan plan = new Planner(agent, planning).plan(name, progress.outputs, situation);
+            Plan plan;
+            try (var unused = Telemetry.current().phase("plan", "")) {
+                plan = new Planner(agent, planning).plan(name, progress.outputs, situation);
+            }
             agent.plan = plan;
             List<String> failures = carryOut(agent, name, plan, progress, passed);
             if (failures.isEmpty()) {

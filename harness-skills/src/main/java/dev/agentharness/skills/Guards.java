@@ -3,6 +3,7 @@ package dev.agentharness.skills;
 import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.StepFailedException;
+import dev.agentharness.core.telemetry.Telemetry;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -82,6 +83,13 @@ public final class Guards {
 
     public static SkillInterceptor circuitBreaker(CircuitBreaker breaker) {
         return (call, next) -> {
+            Telemetry telemetry = Telemetry.current();
+            if (telemetry.isOn()) {
+                telemetry
+                        .metrics()
+                        .breaker(
+                                "skill:" + call.spec().name(), () -> breaker.getState() != CircuitBreaker.State.CLOSED);
+            }
             if (!breaker.tryAcquirePermission()) {
                 return call.refuse(SkillResult.CIRCUIT_OPEN, "The skill has been failing, and was not called.");
             }

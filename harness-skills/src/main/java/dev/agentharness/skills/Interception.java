@@ -7,6 +7,7 @@ import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
+import dev.agentharness.core.telemetry.Activity;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,13 @@ final class Interception<I, O> {
 
     /** An unexpected exception is thrown, so that the step retries or doubts before anything becomes a result. */
     SkillResult<JsonNode> run() throws Exception {
+        Activity activity = Activity.current();
+        activity.content(Activity.Content.ARGUMENTS, () -> skill.masked(input).toString());
         SkillResult<JsonNode> told = from(0);
         SkillResult<JsonNode> result = step.effect() == Effect.READ_ONLY ? told : truthAboutWrite(told);
+        activity.content(
+                Activity.Content.RESULT,
+                () -> String.valueOf(result.success() ? result.value() : result.errorMessage()));
         if (result.cause() != null) {
             throw result.cause();
         }

@@ -395,6 +395,7 @@ public abstract class RunStoreContract {
         Figure figure = new Figure("skill", "s", 2, 1, 30, 20, 5, 7, 0, 0.5);
         Commit.Release release = new Commit.Release("COMPLETED", null, true, null, List.of(figure));
         store.commit(List.of(creation("a", "t1", "x", release), creation("b", "t2", "x", release)));
+        assertEquals(List.of(2L, 0L), List.of(store.count("COMPLETED"), store.count("WAITING")));
         FigureFilter all = FigureFilter.since(Instant.EPOCH);
         assertEquals(List.of(figure.plus(figure)), store.figures(all.withFlow("flow")));
         assertEquals(List.of(figure), store.figures(all.withTenant("t1")));

@@ -148,4 +148,9 @@ public abstract class ForwardingStore implements RunStore {
     public List<Figure> figures(FigureFilter filter) {
         return store.figures(filter);
     }
+
+    @Override
+    public long count(String status) {
+        return store.count(status);
+    }
 }

@@ -393,4 +393,9 @@ final class MemoryStore implements RunStore {
                 .collect(Collectors.toMap(Figure::key, figure -> figure, Figure::plus))
                 .values());
     }
+
+    @Override
+    public synchronized long count(String status) {
+        return byUid.values().stream().filter(run -> run.status.equals(status)).count();
+    }
 }

@@ -72,6 +72,9 @@ public interface RunStore extends AutoCloseable {
     /** Matching runs in descending order of uid. */
     List<StoredRun> list(RunQuery query);
 
+    /** How many runs have this status. */
+    long count(String status);
+
     /** Claims the run if it has no owner and is still in this epoch. Its status becomes RUNNING. */
     Optional<StoredRun> claim(String uid, long epoch, String owner);
 

@@ -92,6 +92,12 @@ final class SqlStore implements RunStore {
                 parameters.toArray());
     }
 
+    @Override
+    public long count(String status) {
+        return query("SELECT count(*) FROM harness_runs WHERE status = ?", row -> row.getLong(1), status)
+                .get(0);
+    }
+
     private static String conditions(RunQuery query, List<Object> parameters) {
         StringBuilder text = new StringBuilder();
         BiConsumer<String, @Nullable String> condition = (test, value) -> {
