@@ -50,7 +50,13 @@ final class LuceneEdit extends LuceneView implements Index.Edit {
             fields.add(new NumericDocValuesField(LENGTH, terms.size()));
             fields.add(new BinaryDocValuesField(VECTOR, new BytesRef(vector.array())));
             fields.add(new StoredField(ENTRY, Row.ENTRY.encode(entry)));
-            writer.updateDocument(new Term(Where.ID, row.id()), fields);
+            Term id = new Term(Where.ID, row.id());
+            // An update makes the writer open every segment.
+            if (reader.docFreq(id) == 0) {
+                writer.addDocument(fields);
+            } else {
+                writer.updateDocument(id, fields);
+            }
         }
     }
 

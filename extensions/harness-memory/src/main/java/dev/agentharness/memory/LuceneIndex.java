@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.apache.lucene.analysis.core.WhitespaceAnalyzer;
@@ -18,7 +19,9 @@ import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.SerialMergeScheduler;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FileSwitchDirectory;
 import org.apache.lucene.store.MMapDirectory;
+import org.apache.lucene.store.NIOFSDirectory;
 import org.apache.lucene.store.SleepingLockWrapper;
 import org.apache.lucene.util.IOUtils;
 
@@ -34,6 +37,7 @@ final class LuceneIndex implements Index {
 
     private final Path folder;
     private final Directory directory;
+    private final Directory mapped;
     private final ReaderManager readers;
     private final ReentrantLock writing = new ReentrantLock();
 
@@ -44,7 +48,11 @@ final class LuceneIndex implements Index {
             create();
         }
         checkFormat(SegmentInfos.readLatestCommit(directory).getUserData());
-        this.readers = new ReaderManager(directory);
+        // Mapped files suit searching, but are slow to close. So the files that describe a commit, which every call
+        // reads,
+        // and those that a writer opens, are not mapped.
+        this.mapped = new MMapDirectory(folder);
+        this.readers = new ReaderManager(new FileSwitchDirectory(Set.of("", "si"), directory, mapped, false));
     }
 
     static LuceneIndex open(Path folder) {
@@ -53,7 +61,7 @@ final class LuceneIndex implements Index {
         }
         try {
             return new LuceneIndex(
-                    folder, new SleepingLockWrapper(new MMapDirectory(folder), LOCK_WAIT_MILLIS, LOCK_POLL_MILLIS));
+                    folder, new SleepingLockWrapper(new NIOFSDirectory(folder), LOCK_WAIT_MILLIS, LOCK_POLL_MILLIS));
         } catch (IOException e) {
             throw failure(folder, e);
         }
@@ -145,7 +153,7 @@ final class LuceneIndex implements Index {
     public void close() {
         writing.lock();
         try {
-            IOUtils.close(readers, directory);
+            IOUtils.close(readers, mapped, directory);
         } catch (IOException e) {
             throw failure(folder, e);
         } finally {
