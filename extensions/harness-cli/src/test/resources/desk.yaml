@@ -1,0 +1,25 @@
+graphs:
+  review:
+    state:
+      properties:
+        draft: {type: string}
+        reply: {type: string}
+      required: [draft]
+    start: ask
+    nodes:
+      ask:
+        person: {question: state.draft, answer: {type: string, minLength: 2}, expiry: 3d}
+        set: {reply: result}
+        next: END
+  pay:
+    state:
+      properties:
+        order: {type: string}
+        receipt: {type: string}
+    start: charge
+    nodes:
+      charge:
+        skill: charge
+        input: {order: state.order}
+        set: {receipt: result}
+        next: END
