@@ -112,6 +112,16 @@ public final class RunHandle<O> {
                 .toList());
     }
 
+    /** Up to {@code limit} stored events that follow {@code afterSequence}. */
+    public List<RunEvent> history(long afterSequence, int limit) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("A limit cannot be negative: " + limit);
+        }
+        return engine.whileOpen(() -> engine.store.entries(run.uid(), Math.max(0, afterSequence), limit).stream()
+                .map(this::toEvent)
+                .toList());
+    }
+
     private RunEvent toEvent(Entry entry) {
         return entry.type() == EventType.RUN_COMPLETED
                 ? entry.withValue(Output.stored(engine.store, run.uid(), entry).json())

@@ -2,10 +2,10 @@ package dev.agentharness.testkit;
 
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.RunHandle;
-import dev.agentharness.core.RunInfo;
 import dev.agentharness.core.RunResult;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.event.EventType;
+import dev.agentharness.core.event.Recording;
 import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.store.Entry;
@@ -21,15 +21,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Turns a real run into an offline test. {@link #export} writes its journal to one JSON file, and {@link #verify} runs
  * today's code with every model reply, skill result and answer served from that file.
  */
 public final class Replay {
-    private static final int FORMAT = 1;
+
     private static final Set<EventType> ENDINGS =
             Set.of(EventType.RUN_COMPLETED, EventType.RUN_FAILED, EventType.RUN_CANCELLED, EventType.RUN_PAUSED);
 
@@ -37,26 +35,8 @@ public final class Replay {
 
     /** The file holds the run's input, replies and results in the clear, whatever codec the store has. */
     public static void export(RunHandle<?> run, Path file) {
-        RunInfo info = run.info();
-        ObjectNode root = Json.object()
-                .put("format", FORMAT)
-                .put("flow", info.flow())
-                .put("tenant", info.tenant())
-                .put("id", info.id());
-        ArrayNode events = root.putArray("events");
-        for (RunEvent event : run.history()) {
-            ObjectNode node = events.addObject()
-                    .put("type", event.type().name())
-                    .put("path", event.path())
-                    .put("label", event.label())
-                    .put("time", event.time().toEpochMilli());
-            node.set("arguments", event.arguments())
-                    .set("value", event.value())
-                    .set("detail", event.detail())
-                    .removeIf(JsonNode::isMissingNode);
-        }
         try {
-            Files.write(file, Json.mapper().writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
+            Files.write(file, Recording.of(run));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -153,9 +133,10 @@ public final class Replay {
     private static JsonNode read(Path file) {
         try {
             JsonNode root = Json.mapper().readTree(Files.readAllBytes(file));
-            if (root.path("format").asInt(0) != FORMAT || root.path("events").isEmpty()) {
+            if (root.path("format").asInt(0) != Recording.FORMAT
+                    || root.path("events").isEmpty()) {
                 throw new IllegalArgumentException(
-                        file + " is not a recording of format " + FORMAT + " from Replay.export.");
+                        file + " is not a recording of format " + Recording.FORMAT + " from Replay.export.");
             }
             return root;
         } catch (JacksonException e) {
