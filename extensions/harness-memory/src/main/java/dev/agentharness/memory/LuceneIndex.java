@@ -107,6 +107,9 @@ final class LuceneIndex implements Index {
         writing.lock();
         try (IndexWriter writer = writer()) {
             T result = latest(reader -> work.apply(new LuceneEdit(reader, writer)));
+            // Merges now. One that the commit set off would come too late for it, and be thrown away with the writer.
+            writer.flush();
+            writer.maybeMerge();
             writer.commit();
             // Lets go of the files that an erasure replaced.
             readers.maybeRefreshBlocking();

@@ -3,16 +3,19 @@ package dev.agentharness.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentharness.core.Caller;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 import org.junit.jupiter.api.Test;
@@ -83,5 +86,19 @@ class LuceneMemoryTest extends LongTermContract {
         }
         memory.remember(ANN, PRINTER);
         assertThat(memory.list(ANNS, null, 5)).hasSize(2);
+    }
+
+    @Test
+    void mergesAreKept() throws IOException {
+        float[] vector = Models.random(16_000, 1).embed("any");
+        LongTermMemory memory = with(texts -> Collections.nCopies(texts.size(), vector));
+        // Segments of over 2 MB, since Lucene merges smaller ones within the commit.
+        for (int batch = 0; batch < 16; batch++) {
+            memory.remember(Caller.of("acme", "user" + batch), numbered(40, "note"));
+        }
+
+        try (Directory directory = FSDirectory.open(folder)) {
+            assertThat(SegmentInfos.readLatestCommit(directory).size()).isLessThan(16);
+        }
     }
 }
