@@ -32,6 +32,9 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
                 && !Execution.load(engine, run).settle(null)) {
             run = launcher.current(seen);
         }
+        if (command == Notes.Message.Kind.CANCEL) {
+            Deadlocks.checkAfterLeaving(engine, seen);
+        }
         return true;
     }
 
@@ -74,6 +77,9 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
                     "Run \"" + seen.id() + "\" is executing. Cancel it and wait for its result first.");
         }
         engine.watchers.changed(seen.uid());
+        if (!seen.finished()) {
+            Deadlocks.checkAfterLeaving(engine, seen);
+        }
     }
 
     long deleteFinished(Duration age) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,13 +42,25 @@ final class Deadlocks {
 
     /** A cycle is closed by a run that starts to wait, or by the end of a member that others counted on. */
     static void checkAfter(Engine engine, StoredRun run, Ending ending) {
+        if (ending.note().replies() != null) {
+            check(engine, run, search -> engine.store.get(run.uid()));
+        } else if (ending.dueAt() == null) {
+            checkAfterLeaving(engine, run);
+        }
+    }
+
+    static void checkAfterLeaving(Engine engine, StoredRun member) {
+        check(
+                engine,
+                member,
+                search ->
+                        search.members(member.tenant(), member.flow()).stream().findFirst());
+    }
+
+    private static void check(Engine engine, StoredRun run, Function<Deadlocks, Optional<StoredRun>> start) {
         try {
             Deadlocks search = new Deadlocks(engine);
-            if (ending.note().replies() != null) {
-                engine.store.get(run.uid()).ifPresent(search::from);
-            } else if (ending.dueAt() == null) {
-                search.members(run.tenant(), run.flow()).stream().findFirst().ifPresent(search::from);
-            }
+            start.apply(search).ifPresent(search::from);
         } catch (StoreException e) {
             log.warn("Could not look for a deadlock around run \"{}\": {}", run.id(), e.getMessage());
         }
@@ -102,8 +115,10 @@ final class Deadlocks {
         return members.computeIfAbsent(role, any -> {
             // Twice, so that a member that starts to wait between the questions is not overlooked.
             List<StoredRun> waiting = list(tenant, role, RunStatus.WAITING, MOST_MEMBERS);
-            boolean allWait = waiting.size() < MOST_MEMBERS
+            boolean allWait = !waiting.isEmpty()
+                    && waiting.size() < MOST_MEMBERS
                     && list(tenant, role, RunStatus.RUNNING, 1).isEmpty()
+                    && list(tenant, role, RunStatus.PAUSED, 1).isEmpty()
                     && waiting.equals(list(tenant, role, RunStatus.WAITING, MOST_MEMBERS));
             return allWait ? waiting : List.of();
         });

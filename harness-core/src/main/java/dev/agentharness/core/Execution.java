@@ -135,7 +135,7 @@ final class Execution implements Journal.Owner {
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
             if (release(chosen, mailSeen)) {
-                if (usesMailbox) {
+                if (usesMailbox || history.usedMailbox) {
                     Deadlocks.checkAfter(engine, run, chosen);
                 }
                 return chosen;

@@ -27,6 +27,9 @@ final class History {
     /** Takeovers since a step last finished. */
     int fruitlessTakeovers;
 
+    /** Whether it has waited for a message or a reply. */
+    boolean usedMailbox;
+
     private @Nullable Failure failure;
 
     History(Entry started, Notes.Start start) {
@@ -115,6 +118,7 @@ final class History {
             node = node.child(segment);
         }
         node.apply(entry);
+        usedMailbox |= entry.type() == EventType.ASKED && !entry.label().equals(Waits.ASK);
         if (node.result != null || entry.type() == EventType.OUTCOME_UNKNOWN) {
             fruitlessTakeovers = 0;
         }

@@ -51,7 +51,7 @@ public interface Mailbox {
     /** Waits for the next message at an address of this run's own role. Empty if none came in time. */
     Optional<Letter> receive(String name, Address at, Duration timeout);
 
-    /** A reply that comes too late is dropped. */
+    /** A reply is dropped if it comes too late, or from another run than the one that took the request. */
     <R> void reply(String name, Letter letter, JsonType<R> type, R reply);
 
     /** Tells the sender that nothing was done. */

@@ -14,7 +14,21 @@ import org.jspecify.annotations.Nullable;
 /** What a run has to add to the figures since it last rested. All of it can be worked out from the journal again. */
 final class RunFigures {
     private final Map<List<String>, Figure> figures = new HashMap<>();
+    /** By path, the scopes that do an earlier step's work. These outlast a rest. */
+    private final Map<String, Sequel> sequels = new HashMap<>();
+
     private Spend spend = Spend.NONE;
+
+    private static final class Sequel {
+        final String label;
+        long millis;
+        boolean failed;
+
+        Sequel(String label, long millis) {
+            this.label = label;
+            this.millis = millis;
+        }
+    }
 
     synchronized void add(EventType type, String path, String label, Notes.@Nullable Outcome note) {
         Spend spent = note == null ? Spend.NONE : requireNonNullElse(note.spend(), Spend.NONE);
@@ -22,23 +36,27 @@ final class RunFigures {
         spend = spent.equals(Spend.NONE) ? spend : spend.plus(spent);
         if (type == EventType.SCOPE_FAILED) {
             failed(path, failure);
+            sequelFailed(path);
         }
-        if (type != EventType.STEP_DONE && type != EventType.STEP_FAILED) {
+        boolean ended = type == EventType.STEP_DONE || type == EventType.STEP_FAILED;
+        if (!ended && spent.equals(Spend.NONE)) {
             return;
         }
-        List<Mark> marks = note == null ? List.of() : requireNonNullElse(note.marks(), List.of());
-        long millis = note == null ? 0 : requireNonNullElse(note.millis(), 0L);
+        List<Mark> marks = note == null || !ended ? List.of() : requireNonNullElse(note.marks(), List.of());
+        long millis = note == null || !ended ? 0 : requireNonNullElse(note.millis(), 0L);
         // The step's time and spend go to what its label names, or else to its last mark if that is of the label's
         // kind.
-        int colon = label.indexOf(':');
-        if (colon > 0) {
-            add(figure(label.substring(0, colon), label.substring(colon + 1), 1, failure != null, millis, spent));
-        }
+        addNamed(label, ended ? 1 : 0, ended && failure != null, millis, millis, spent);
+        addToSequelsAround(path, millis, spent);
         for (int i = 0; i < marks.size(); i++) {
             Mark mark = marks.get(i);
+            if (mark.kind().equals(Mark.SEQUEL)) {
+                sequels.put(path + mark.name(), new Sequel(label, millis));
+                continue;
+            }
             add(
                     i == marks.size() - 1 && mark.kind().equals(label)
-                            ? figure(label, mark.name(), 1, mark.failed(), millis, spent)
+                            ? figure(label, mark.name(), 1, mark.failed(), millis, millis, spent)
                             : Figure.of(mark));
         }
     }
@@ -50,7 +68,8 @@ final class RunFigures {
         boolean failed = ending.type() == EventType.RUN_FAILED;
         boolean ended = failed || ending.type() == EventType.RUN_COMPLETED;
         if (ended || !spend.equals(Spend.NONE)) {
-            all.add(figure(Figures.FLOW, flow, ended ? 1 : 0, failed, ended ? activeMillis : 0, spend));
+            long millis = ended ? activeMillis : 0;
+            all.add(figure(Figures.FLOW, flow, ended ? 1 : 0, failed, millis, millis, spend));
         }
         all.failed("", ending.note().failure());
         return List.copyOf(all.figures.values());
@@ -67,18 +86,45 @@ final class RunFigures {
         }
     }
 
+    private void addToSequelsAround(String path, long millis, Spend spent) {
+        for (int end = sequels.isEmpty() ? -1 : path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+            Sequel sequel = sequels.get(path.substring(0, end));
+            if (sequel != null) {
+                sequel.millis += millis;
+                addNamed(sequel.label, 0, false, millis, sequel.millis, spent);
+            }
+        }
+    }
+
+    /** Its step was counted once, so it fails once however often it is resumed. */
+    private void sequelFailed(String path) {
+        Sequel sequel = sequels.get(path);
+        if (sequel != null && !sequel.failed) {
+            sequel.failed = true;
+            addNamed(sequel.label, 0, true, 0, 0, Spend.NONE);
+        }
+    }
+
+    private void addNamed(String label, int count, boolean failed, long millis, long maxMillis, Spend spent) {
+        int colon = label.indexOf(':');
+        if (colon > 0) {
+            add(figure(label.substring(0, colon), label.substring(colon + 1), count, failed, millis, maxMillis, spent));
+        }
+    }
+
     private void add(Figure figure) {
         figures.merge(figure.key(), figure, Figure::plus);
     }
 
-    private static Figure figure(String kind, String name, int count, boolean failed, long millis, Spend spend) {
+    private static Figure figure(
+            String kind, String name, int count, boolean failed, long millis, long maxMillis, Spend spend) {
         return new Figure(
                 kind,
                 name,
                 count,
                 failed ? 1 : 0,
                 millis,
-                millis,
+                maxMillis,
                 spend.tokens(),
                 spend.pricedCost().movePointRight(9).longValue(),
                 spend.unpricedCalls(),

@@ -169,9 +169,18 @@ record ScopeMailbox(Scope scope) implements Mailbox {
         String id = letter.replyTo()
                 .orElseThrow(() -> new HarnessException(
                         "NO_REPLY_WANTED", "Run \"" + letter.from() + "\" sent a message, not a request."));
-        write(
-                Step.of(name, Effect.IDEMPOTENT, Boolean.class).label("reply"),
-                key -> post().answer(id, json, failure, scope.runId()));
+        write(Step.of(name, Effect.IDEMPOTENT, Boolean.class).label("reply"), key -> {
+            // A fork of the member has a copy of the letter, but did not take it.
+            if (scope.execution
+                    .engine
+                    .store
+                    .letters()
+                    .letter(id)
+                    .filter(stored -> uid().equals(stored.taker()))
+                    .isPresent()) {
+                post().answer(id, json, failure, scope.runId());
+            }
+        });
     }
 
     /** A failing store ends ownership, rather than leaving an outcome for a person to resolve. */

@@ -248,7 +248,8 @@ final class StepNode {
 
     /** A write, here or inside, that has started and has no outcome. */
     Optional<StepNode> openWrite() {
-        return intent != null && result == null
+        boolean started = intent != null || (wait != null && wait.label().equals(ScopeMailbox.WRITING_REQUEST));
+        return started && result == null
                 ? Optional.of(this)
                 : children().stream()
                         .flatMap(child -> child.openWrite().stream())

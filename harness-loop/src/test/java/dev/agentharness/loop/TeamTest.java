@@ -6,12 +6,14 @@ import dev.agentharness.core.Bounds;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.RunOptions;
+import dev.agentharness.core.json.Json;
 import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.Message;
 import dev.agentharness.llm.ModelException;
 import dev.agentharness.llm.ToolSpec;
 import dev.agentharness.skills.Approval;
 import dev.agentharness.skills.Skill;
+import dev.agentharness.skills.SkillResult;
 import dev.agentharness.skills.SkillSpec;
 import dev.agentharness.testkit.CrashSweep;
 import dev.agentharness.testkit.ScriptedModel;
@@ -21,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class TeamTest extends LoopFixture {
     private static ScriptedModel.Turn delegate(String to) {
@@ -142,5 +145,16 @@ class TeamTest extends LoopFixture {
                 }),
                 "hello"));
         assertThat(report.undisturbed().output()).isEqualTo("hello-");
+    }
+
+    @Test
+    void anInterceptorThatAnswersInItsPlaceKeepsItFromRunning() {
+        Skill<Agent.Task, String> helper = agent(
+                        "helper", ScriptedModel.of(call("write", "a"), ScriptedModel.text("did it")), writing(world))
+                .asSkill("Helps");
+        SkillResult<JsonNode> canned = SkillResult.success(helper.spec(), Json.tree("a dry run"));
+        assertThat(runtime.run(lead(helper.with((call, next) -> canned)), "Go").output())
+                .isEqualTo("Heard: a dry run");
+        assertThat(world).isEmpty();
     }
 }

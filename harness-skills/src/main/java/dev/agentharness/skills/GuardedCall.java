@@ -218,7 +218,7 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
                 context -> spec.allows(context.caller())
                         ? new Interception<>(skill, input, context).run()
                         : forbidden(spec));
-        if (flow != null && result.success()) {
+        if (flow != null && Interception.admits(result)) {
             result = FlowSkill.run(run, name + FLOW, skill, flow, input);
         }
         Skill<I, O> fallback = result.success() || NO_FALLBACK.contains(result.errorCode())

@@ -7,6 +7,7 @@ import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.RefusedException;
 import dev.agentharness.core.error.StepFailedException;
+import dev.agentharness.core.stats.Mark;
 import dev.agentharness.core.telemetry.Activity;
 import java.io.IOException;
 import java.util.List;
@@ -32,7 +33,9 @@ final class Interception<I, O> {
         Activity activity = Activity.current();
         activity.content(Activity.Content.ARGUMENTS, () -> skill.masked(input).toString());
         SkillResult<JsonNode> told = from(0);
-        SkillResult<JsonNode> result = step.effect() == Effect.READ_ONLY ? told : truthAboutWrite(told);
+        SkillResult<JsonNode> result = skill.flow().isPresent()
+                ? admission(told)
+                : step.effect() == Effect.READ_ONLY ? told : truthAboutWrite(told);
         activity.content(
                 Activity.Content.RESULT,
                 () -> String.valueOf(result.success() ? result.value() : result.errorMessage()));
@@ -40,6 +43,23 @@ final class Interception<I, O> {
             throw result.cause();
         }
         return result;
+    }
+
+    /** For a flow, a success with no value lets it run, and one with a value is an interceptor's answer in its place. */
+    private SkillResult<JsonNode> admission(SkillResult<JsonNode> told) {
+        if (told.success() && started) {
+            step.mark(Mark.of(Mark.SEQUEL, GuardedCall.FLOW, false));
+            return told.withValue(null);
+        }
+        return admits(told)
+                ? SkillResult.failure(
+                        skill.spec(), StepFailedException.NOT_DONE, "An interceptor did not let the call in.")
+                : told;
+    }
+
+    static boolean admits(SkillResult<JsonNode> result) {
+        JsonNode value = result.value();
+        return result.success() && (value == null || value.isNull());
     }
 
     private SkillResult<JsonNode> truthAboutWrite(SkillResult<JsonNode> told) {

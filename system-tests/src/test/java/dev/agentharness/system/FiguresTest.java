@@ -15,6 +15,7 @@ import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.stats.Figure;
 import dev.agentharness.core.stats.FigureFilter;
 import dev.agentharness.core.stats.Figures;
+import dev.agentharness.core.stats.Mark;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
 import dev.agentharness.llm.ChatModel;
@@ -151,5 +152,48 @@ class FiguresTest extends OnEveryStore {
                 .containsExactly(false, true, false);
         assertThat(week().replans()).isEqualTo(3);
         assertThat(week().checks()).extracting(Figure::name, Figure::meanScore).containsExactly(tuple("good", 0.75));
+    }
+
+    @Test
+    void aFlowAsASkillHasItsFailuresTimeAndSpendAcrossAWaitAndAResume() {
+        Skill<Key, String> errand = Skill.of(
+                SkillSpec.of("errand", "Fails in the end", Effect.READ_ONLY),
+                Flow.of("inner", Key.class, String.class, (in, run) -> {
+                    SkillCaller.call(run, "one", GOOD, in);
+                    ask(run, "go");
+                    SkillCaller.call(run, "two", GOOD, in);
+                    throw new IllegalStateException("down");
+                }));
+        RunHandle<String> run = runtime.start(flow(outer -> SkillCaller.call(outer, "call", errand, new Key("k"))), "");
+        answer("call.flow/go", "yes");
+        eventually(() -> run.status() == RunStatus.FAILED);
+        assertThat(run.resume().result().status()).isEqualTo(RunStatus.FAILED);
+
+        assertThat(week().skills())
+                .extracting(Figure::name, Figure::count, Figure::failures, Figure::tokens)
+                .containsExactly(tuple("errand", 1L, 1L, 14L), tuple("good", 2L, 0L, 14L));
+        assertThat(week().skills().get(0).maxMillis()).isGreaterThanOrEqualTo(10);
+    }
+
+    @Test
+    void whatAWriteSpentCountsThoughItsOutcomeIsUnknown() {
+        Skill<Key, String> lost = Skill.of(
+                SkillSpec.of("lost", "Is cut off", Effect.AT_MOST_ONCE), Key.class, String.class, (in, context) -> {
+                    context.report(Spend.ofCall(3, 4, BigDecimal.ONE));
+                    throw new IllegalStateException("cut off");
+                });
+        runtime.run(flow(run -> SkillCaller.call(run, "call", lost, new Key("k"))), "");
+        assertThat(week().all())
+                .extracting(Figure::name, Figure::count, Figure::tokens)
+                .containsExactly(tuple("f", 0L, 7L), tuple("lost", 0L, 7L));
+    }
+
+    @Test
+    void aScoreThatIsNoNumberFailsItsStepAndNotTheCommit() {
+        Flow<String, String> flow = flow(run -> run.step("score", Effect.READ_ONLY, String.class, step -> {
+            step.mark(new Mark("own", "ratio", false, Double.NaN));
+            return "";
+        }));
+        assertThat(runtime.run(flow, "").reason().message()).contains("NaN");
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentharness.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.Flow;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MailboxTest extends OnEveryStore {
     private static final Topic<String> NOTES = Topic.of("reader", "note", String.class);
@@ -239,5 +241,61 @@ class MailboxTest extends OnEveryStore {
         assertThat(asker.result().reason().kind()).isEqualTo(Reason.Kind.MESSAGE);
         clock.advance(Duration.ofMinutes(2));
         assertThat(ended(asker).reason().code()).isEqualTo(Mailbox.DEADLOCK);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cancel", "delete", "finish"})
+    void aCycleIsFoundHoweverTheLastFreeMemberGoes(String how) {
+        RequestTopic<String, String> peers = topic("peer", Effect.READ_ONLY);
+        RunContext.Body<?> member = run -> run.runId().equals("free")
+                ? peers.serve(run, "job", Duration.ZERO, (job, own) -> "") + ask(run, "stop")
+                : peers.request(run, "ask", "");
+        RunHandle<String> free = start("peer", "free", member);
+        RunHandle<String> asker = start("peer", "asker", member);
+        switch (how) {
+            case "cancel" -> free.cancel();
+            case "delete" -> free.delete();
+            default -> answer("stop", "now");
+        }
+        assertThat(ended(asker).reason().code()).isEqualTo(Mailbox.DEADLOCK);
+    }
+
+    @Test
+    void itIsNoDeadlockWhileAMemberIsPaused() {
+        RequestTopic<String, String> peers = topic("peer", Effect.READ_ONLY);
+        RunContext.Body<?> member = run -> run.runId().equals("free")
+                ? peers.serve(run, "job", DAYS, (job, own) -> "served")
+                : peers.request(run, "ask", "");
+        RunHandle<String> free = start("peer", "free", member);
+        free.pause();
+        RunHandle<String> asker = start("peer", "asker", member);
+        free.resume();
+        assertThat(ended(asker).output()).isEqualTo("served");
+    }
+
+    @Test
+    void anOpenRequestThatMayWriteIsAnOpenWrite() {
+        RequestTopic<String, String> jobs = topic("worker", Effect.AT_MOST_ONCE);
+        start("worker", "w", run -> jobs.serve(run, "job", DAYS, (job, own) -> write(own, "work") + ask(own, "slow")));
+        RunHandle<String> asker = start("asker", "q", run -> jobs.request(run, "ask", "job"));
+        request("job/handle/slow");
+        assertThatThrownBy(() -> asker.fork(asker.history().size(), "fork")).hasMessageContaining("has no outcome");
+        asker.cancel();
+        assertThat(asker.result().reason().message()).contains("not known whether the write");
+    }
+
+    @Test
+    void aForkOfAMemberDoesNotReplyInItsPlace() {
+        RequestTopic<String, String> jobs = topic("worker", Effect.READ_ONLY);
+        RunHandle<String> worker = start(
+                "worker",
+                "w",
+                run -> jobs.serve(run, "job", DAYS, (job, own) -> own.runId().equals("w") ? ask(own, "slow") : "fork"));
+        RunHandle<String> asker = start("asker", "q", run -> jobs.request(run, "ask", "job"));
+        request("job/handle/slow");
+        assertThat(worker.fork(worker.history().size(), "fork").result().output())
+                .isEqualTo("true");
+        answer("job/handle/slow", "member");
+        assertThat(ended(asker).output()).isEqualTo("member");
     }
 }

@@ -28,7 +28,8 @@ public record Figure(
 
     /** From 0 to 1; 1 if nothing has ended. */
     public double successRate() {
-        return count == 0 ? 1 : 1 - (double) failures / count;
+        // A flow as a skill may begin before the period and fail within it.
+        return failures == 0 ? 1 : 1 - (double) failures / Math.max(count, failures);
     }
 
     /** Waiting is left out. */

@@ -11,7 +11,16 @@ import com.fasterxml.jackson.annotation.JsonInclude;
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Mark(String kind, String name, boolean failed, double score) {
+    /**
+     * Not counted itself: the step only begins the work, which the scope named as the step plus this mark's name does.
+     * That scope's time, spend and failure count toward the step.
+     */
+    public static final String SEQUEL = "sequel";
+
     public Mark {
+        if (!Double.isFinite(score)) {
+            throw new IllegalArgumentException("A score must be a finite number, not " + score);
+        }
         name = requireNonNullElse(name, "");
     }
 
