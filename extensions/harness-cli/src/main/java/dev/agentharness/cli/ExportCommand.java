@@ -1,10 +1,8 @@
 package dev.agentharness.cli;
 
 import dev.agentharness.core.HarnessRuntime;
-import dev.agentharness.testkit.Replay;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.agentharness.core.event.Recording;
+import java.nio.charset.StandardCharsets;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -19,14 +17,10 @@ final class ExportCommand extends Subcommand {
     DatabaseFile database = new DatabaseFile();
 
     @Override
-    public Integer call() throws IOException {
-        Path recording = Files.createTempFile("harness-export", ".json");
+    public Integer call() {
         try (HarnessRuntime runtime = database.reader()) {
-            Replay.export(named.in(runtime), recording);
-            terminal().text(Files.readString(recording));
+            terminal().text(new String(Recording.of(named.in(runtime)), StandardCharsets.UTF_8));
             return Exit.OK;
-        } finally {
-            Files.delete(recording);
         }
     }
 }

@@ -13,7 +13,13 @@ import picocli.CommandLine.ScopeType;
         name = "harness",
         description = "Runs agents and graphs from a file, and inspects and steers their runs.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RunCommand.class, CheckCommand.class, GraphCommand.class, RunsCommand.class, SkillsCommand.class
+        subcommands = {
+            RunCommand.class,
+            CheckCommand.class,
+            GraphCommand.class,
+            RunsCommand.class,
+            SkillsCommand.class,
+            ConsoleCommand.class
         },
         exitCodeListHeading = "Exit codes:%n",
         exitCodeList = {

@@ -2,7 +2,6 @@ package dev.agentharness.cli;
 
 import dev.agentharness.config.Definitions;
 import dev.agentharness.core.Bounds;
-import dev.agentharness.core.Caller;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunHandle;
@@ -11,9 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -67,15 +63,6 @@ final class RunCommand extends Subcommand {
     @Nullable
     String id;
 
-    @Option(names = "--tenant", paramLabel = "NAME", description = "The caller's tenant.")
-    String tenant = "";
-
-    @Option(names = "--user", paramLabel = "NAME", description = "The caller.")
-    String user = "";
-
-    @Option(names = "--role", paramLabel = "NAME", description = "A role of the caller. May be repeated.")
-    List<String> roles = new ArrayList<>();
-
     @Option(names = "--json", description = "Prints the status, output and open requests as JSON.")
     boolean json;
 
@@ -88,10 +75,13 @@ final class RunCommand extends Subcommand {
     @Mixin
     BoundOptions bounds = new BoundOptions();
 
+    @Mixin
+    CallerOptions caller = new CallerOptions();
+
     @Override
     public Integer call() throws IOException {
         RunOptions options = (id == null ? RunOptions.defaults() : RunOptions.id(id))
-                .caller(new Caller(tenant, user, Set.copyOf(roles)))
+                .caller(caller.caller(""))
                 .bounds(bounds.over(Bounds.defaults()));
         try (Definitions definitions = load(file, skills)) {
             Flow<JsonNode, JsonNode> flow = definitions.flow(name);
@@ -102,7 +92,7 @@ final class RunCommand extends Subcommand {
             try (HarnessRuntime runtime = DatabaseFile.runtime(database.openOrCreate())) {
                 long seen = id == null
                         ? 0
-                        : runtime.find(tenant, id)
+                        : runtime.find(caller.tenant, id)
                                 .map(known -> known.history().size())
                                 .orElse(0);
                 RunHandle<JsonNode> run = runtime.start(flow, value, options);

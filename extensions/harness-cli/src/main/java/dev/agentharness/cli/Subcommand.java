@@ -1,6 +1,7 @@
 package dev.agentharness.cli;
 
 import dev.agentharness.config.Definitions;
+import dev.agentharness.skills.SkillRegistry;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -20,9 +21,13 @@ abstract class Subcommand implements Callable<Integer> {
 
     /** Loads a definition file, with the skills of a folder if there is one. */
     final Definitions load(Path file, SkillFolder skills) {
+        return load(file, skills.load(terminal()));
+    }
+
+    final Definitions load(Path file, SkillRegistry skills) {
         return Definitions.loader()
                 .environment(root().environment)
-                .skills(skills.load(terminal()))
+                .skills(skills)
                 .load(file);
     }
 

@@ -80,7 +80,9 @@ record Terminal(InputStream in, PrintStream out, PrintStream err) {
     }
 
     private static String cause(Throwable thrown) {
-        if (thrown instanceof UncheckedIOException wrapper && wrapper.getCause() != null) {
+        if (thrown instanceof UncheckedIOException wrapper
+                && wrapper.getCause() != null
+                && wrapper.getCause().toString().equals(wrapper.getMessage())) {
             return cause(wrapper.getCause());
         }
         if (thrown instanceof FileSystemException file && file.getReason() == null) {

@@ -2,12 +2,19 @@ package dev.agentharness.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentharness.core.json.Json;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** The packaged jar in a child process, under the C locale. */
 class JarTest extends Workplace {
@@ -42,6 +49,40 @@ class JarTest extends Workplace {
                 .exited(0);
         assertThat(paid.json().get("receipt").asString()).startsWith("paid by ann");
         assertThat(paid.err()).contains("printed by a skill");
+    }
+
+    @Test
+    void theConsoleServesItsPageAndCarriesRunsOn() throws Exception {
+        runs("answer", waiting("w"), "Fine").exited(0);
+        Process console = start("console --file '" + DESK + "' --skills skills --port 0 --json");
+        try {
+            while (!Files.readString(folder.resolve("out")).endsWith("\n")
+                    || !runs("show", "w").out().contains("COMPLETED")) {
+                assertThat(console.waitFor(100, TimeUnit.MILLISECONDS))
+                        .as(Files.readString(folder.resolve("err")))
+                        .isFalse();
+            }
+            JsonNode printed = Json.parse(Files.readString(folder.resolve("out")));
+            URI page = URI.create(printed.get("url").asString());
+            String token = printed.get("token").asString();
+            assertThat(get(page.resolve("/api/runs"), token).body()).contains("review", "COMPLETED");
+            assertThat(get(page.resolve("/api/runs"), "wrong").statusCode()).isEqualTo(401);
+            assertThat(get(page, token).body()).containsIgnoringCase("<!doctype html>");
+            console.destroy();
+            console.waitFor();
+            assertThat(folder.resolve("err")).isEmptyFile();
+        } finally {
+            console.destroyForcibly();
+        }
+    }
+
+    private static HttpResponse<String> get(URI uri, String token) throws Exception {
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(uri)
+                                .header("Authorization", "Bearer " + token)
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
     }
 
     @Test

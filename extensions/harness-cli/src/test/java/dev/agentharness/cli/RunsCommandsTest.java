@@ -6,6 +6,8 @@ import dev.agentharness.config.Definitions;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.testkit.Replay;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -157,6 +159,7 @@ class RunsCommandsTest extends Workplace {
                 runs("show", "a"),
                 runs("export", "a"),
                 runs("cancel", "a"),
+                harness("console", "--db", db),
                 runs("resume", "a"),
                 runs("answer", "a", "b"),
                 runs("resolve", "a", "--retry"));
@@ -170,5 +173,13 @@ class RunsCommandsTest extends Workplace {
         byte[] before = Files.readAllBytes(db);
         commands.get().forEach(printed -> printed.refused(1, "not a database of runs"));
         assertThat(db).hasBinaryContent(before);
+    }
+
+    @Test
+    void theConsoleNamesAPortThatIsTaken() throws IOException {
+        waiting("w");
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            harness("console", "--db", db, "--port", taken.getLocalPort()).refused(1, ":" + taken.getLocalPort());
+        }
     }
 }
