@@ -118,13 +118,7 @@ final class ChatEncoder {
                 }
             }
         }
-        // One system message, because some chat templates refuse a second.
-        List<Message> messages = new ArrayList<>(request.messages());
-        String own = !messages.isEmpty() && messages.get(0).role() == Message.Role.SYSTEM
-                ? messages.remove(0).text() + "\n\n"
-                : "";
-        messages.add(0, Message.system(own + Schemas.instruction(schema)));
-        return messages;
+        return ModelBridge.askingFor(schema, request.messages());
     }
 
     private void messages(RequestBody body, List<Message> messages) {

@@ -231,10 +231,14 @@ final class Endpoint implements AutoCloseable {
     }
 
     private String masked(String text, String key) {
-        String safe = concealment.apply(text);
-        for (String secret : Stream.concat(Stream.of(key), secrets.stream())
-                .filter(each -> each.length() >= SHORTEST_SECRET)
-                .toList()) {
+        return masked(concealment.apply(text), Stream.concat(Stream.of(key), secrets.stream()));
+    }
+
+    /** One line of bounded length, without the secrets or anything that looks like a key. */
+    static String masked(String text, Stream<String> secrets) {
+        String safe = text;
+        for (String secret :
+                secrets.filter(each -> each.length() >= SHORTEST_SECRET).toList()) {
             safe = safe.replace(secret, "***");
             // A parser quotes a bad token up to its first punctuation, so long pieces are secret too.
             for (String piece : secret.split("\\W", -1)) {

@@ -74,7 +74,7 @@ public abstract class HttpChatModel implements ChatModel, AutoCloseable {
                 readStream(exchange, body, parser);
             }
             parser.finish();
-            return draft.toReply(request, endpoint);
+            return draft.toReply(request, endpoint.origin, endpoint.name);
         });
     }
 

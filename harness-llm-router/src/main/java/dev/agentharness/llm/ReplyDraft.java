@@ -117,7 +117,7 @@ final class ReplyDraft {
         return Math.max(0, Math.min(number.asLong(0), Integer.MAX_VALUE));
     }
 
-    ChatReply toReply(ChatRequest request, Endpoint endpoint) throws IOException {
+    ChatReply toReply(ChatRequest request, String origin, String model) throws IOException {
         List<ToolCall> made = new ArrayList<>(calls.size());
         // Calls that precede a refusal are part of what was refused.
         if (stopReason != StopReason.REFUSED && !calls.isEmpty()) {
@@ -133,12 +133,12 @@ final class ReplyDraft {
         // Finish reasons are not to be trusted about tool use, in either direction.
         StopReason reason = stopReason != StopReason.COMPLETE || made.isEmpty() ? stopReason : StopReason.TOOL_CALLS;
         Message.ProviderState kept =
-                state == null || state.isEmpty() ? null : new Message.ProviderState(endpoint.origin, state.toString());
+                state == null || state.isEmpty() ? null : new Message.ProviderState(origin, state.toString());
         ChatReply reply = ChatReply.of(
                 new Message(Message.Role.ASSISTANT, Message.parts(text()), made, null, false, kept),
                 reason,
                 usage,
-                endpoint.name);
+                model);
         return unlistedOutputTokens == 0
                 ? reply
                 : reply.with(List.of(), reply.spend().plus(new Spend(0, 0, unlistedOutputTokens, BigDecimal.ZERO, 0)));

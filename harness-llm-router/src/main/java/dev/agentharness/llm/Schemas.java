@@ -75,6 +75,11 @@ final class Schemas {
                 : new Schemas(false).convert(schema.tree());
     }
 
+    /** What both of those providers can enforce, for a model whose provider is not known. */
+    static Optional<ObjectNode> strictForAny(JsonSchema schema) {
+        return strictForAnthropic(schema).flatMap(new Schemas(true)::convert);
+    }
+
     /** A tool's parameters, with what some servers insist on even when there are none. */
     static ObjectNode parameters(ToolSpec tool) {
         ObjectNode schema = tool.parameters().tree();
