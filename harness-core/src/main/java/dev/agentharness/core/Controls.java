@@ -53,7 +53,7 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
             }
             Execution execution = Execution.load(engine, run);
             if (execution.settle(Ending.resumed(resume, execution.meter.spend(), engine.clock.millis()))) {
-                dispatcher.wake();
+                dispatcher.due(run.uid());
                 return;
             }
         }

@@ -67,7 +67,7 @@ final class Dispatcher {
     /** Takes a place under the cap for a run, until {@link #execute} ends or {@link #giveUp} is called. */
     boolean hold(String uid, boolean isNew) {
         // New runs do not overtake queued ones.
-        if ((isNew && backlog) || !slots.tryAcquire()) {
+        if ((isNew && (backlog || engine.scheduler != null)) || !slots.tryAcquire()) {
             return false;
         }
         held.add(uid);
@@ -82,9 +82,18 @@ final class Dispatcher {
         }
     }
 
-    void queued() {
-        backlog = true;
-        wake();
+    void queued(String uid) {
+        backlog = engine.scheduler == null;
+        due(uid);
+    }
+
+    /** Tells whoever finds owners for runs that this one may need one. */
+    void due(String uid) {
+        if (engine.scheduler == null) {
+            wake();
+        } else {
+            engine.scheduler.accept(uid);
+        }
     }
 
     /** Returns null, and holds nothing, if there is no room or somebody else was quicker. */
@@ -180,7 +189,7 @@ final class Dispatcher {
         if (execution != null) {
             execution.inbox.refresh();
         } else {
-            wake();
+            due(uid);
         }
         engine.watchers.changed(uid);
     }
@@ -205,7 +214,7 @@ final class Dispatcher {
         return held.contains(uid);
     }
 
-    void wake() {
+    private void wake() {
         LockSupport.unpark(poller);
     }
 
@@ -247,7 +256,7 @@ final class Dispatcher {
                 sweep();
             }
             claiming = true;
-            boolean more = claimDue();
+            boolean more = engine.scheduler == null && claimDue();
             storeWasDown = false;
             return more;
         } catch (RuntimeException | Error e) {

@@ -24,6 +24,7 @@ final class Engine {
     final List<ContextCarrier> carriers;
     final List<StepInterceptor> interceptors;
     final boolean replayOnly;
+    final @Nullable Consumer<String> scheduler;
     final String owner;
     final Executor executor = Threads.forRuns();
     final Watchers watchers = new Watchers();
@@ -53,6 +54,7 @@ final class Engine {
         this.carriers = List.copyOf(settings.carriers);
         this.interceptors = List.copyOf(settings.interceptors);
         this.replayOnly = settings.replayOnly;
+        this.scheduler = settings.scheduler;
         this.owner = store.register();
         this.telemetry = Telemetry.of(
                 settings.telemetry != null ? settings.telemetry : GlobalOpenTelemetry.getOrNoop(),

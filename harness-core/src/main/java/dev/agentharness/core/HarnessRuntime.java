@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -122,6 +123,11 @@ public final class HarnessRuntime implements AutoCloseable {
         return dispatcher.flows();
     }
 
+    /** For the scheduler that was given to {@link Builder#scheduledBy}. */
+    public Schedule schedule() {
+        return new Schedule(engine, dispatcher);
+    }
+
     /** Runs, newest first. */
     public Page<RunInfo> list(RunFilter filter) {
         RunQuery query = filter.nextRuns();
@@ -211,6 +217,9 @@ public final class HarnessRuntime implements AutoCloseable {
 
         boolean captureContent;
 
+        @Nullable
+        Consumer<String> scheduler;
+
         private Builder() {}
 
         /** The runtime closes the store when it closes. */
@@ -277,6 +286,17 @@ public final class HarnessRuntime implements AutoCloseable {
          */
         public Builder replayOnly() {
             replayOnly = true;
+            return this;
+        }
+
+        /**
+         * Leaves it to an outside scheduler when and where runs execute. The runtime then stores new runs and executes
+         * only what {@link Schedule#advance} asks for.
+         *
+         * @param wake told the key of a run that may have become due. It must neither block nor throw
+         */
+        public Builder scheduledBy(Consumer<String> wake) {
+            scheduler = wake;
             return this;
         }
 

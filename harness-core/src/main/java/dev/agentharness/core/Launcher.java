@@ -55,7 +55,6 @@ final class Launcher {
         Ambient ambient = Ambient.capture(engine.carriers);
         Opened opened = open(flow, input, options, true);
         if (opened.execution() == null) {
-            dispatcher.wake();
             return new Started(opened.run(), null);
         }
         return new Started(opened.run(), dispatcher.executeInBackground(opened.execution(), flow, ambient));
@@ -118,6 +117,9 @@ final class Launcher {
                     "Run \"" + run.id() + "\" was started with another input or conversation. Use a new id.");
         }
         dispatcher.know(flow);
+        if (run.claimableAt(engine.clock.millis())) {
+            dispatcher.due(run.uid());
+        }
         return new Opened(run, null, caller.equals(options.caller));
     }
 
@@ -155,7 +157,9 @@ final class Launcher {
     boolean queue(Execution execution) {
         boolean created = execution.settle(
                 Ending.stopped(Stop.release(), execution.history.root, execution.meter.spend(), engine.clock.millis()));
-        dispatcher.queued();
+        if (created) {
+            dispatcher.queued(execution.run.uid());
+        }
         return created;
     }
 
@@ -219,7 +223,7 @@ final class Launcher {
     private @Nullable CompletableFuture<@Nullable Ending> carryOn(
             StoredRun seen, @Nullable Flow<?, ?> given, boolean inline) {
         Flow<?, ?> flow = given != null ? given : dispatcher.flow(seen.flow());
-        if (flow == null) {
+        if (flow == null || engine.scheduler != null) {
             return null;
         }
         StoredRun run = seen;
@@ -267,7 +271,7 @@ final class Launcher {
         return new HarnessException("RUN_NOT_FOUND", "Run \"" + run.id() + "\" was deleted.");
     }
 
-    private static @Nullable Ending outcomeOf(CompletableFuture<@Nullable Ending> execution) {
+    static @Nullable Ending outcomeOf(CompletableFuture<@Nullable Ending> execution) {
         try {
             return execution.join();
         } catch (CompletionException e) {

@@ -136,7 +136,11 @@ public abstract class RunStoreContract {
         assertEquals(List.of(), store.claimDue(Set.of("flow"), 4_999, 9, owner));
         assertEquals(List.of(), store.claimDue(Set.of("another"), 5_000, 9, owner));
         assertEquals(Optional.empty(), store.claim("a", run.epoch(), owner));
+        assertEquals(List.of(), store.due(Set.of("flow"), 4_999, 9));
+        assertEquals(List.of(), store.due(Set.of("another"), 5_000, 9));
+        assertEquals(List.of("a"), store.due(Set.of("flow"), 5_000, 9));
         assertEquals(store.claimDue(Set.of("another", "flow"), 5_000, 9, owner), store.ownedBy(owner));
+        assertEquals(List.of(), store.due(Set.of("flow"), 5_000, 9));
         assertEquals(StoredRun.RUNNING, get("a").status());
         assertEquals(Optional.empty(), store.claim("a", get("a").epoch(), "other"));
     }

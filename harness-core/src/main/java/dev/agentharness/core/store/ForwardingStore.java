@@ -153,4 +153,9 @@ public abstract class ForwardingStore implements RunStore {
     public long count(String status) {
         return store.count(status);
     }
+
+    @Override
+    public List<String> due(Set<String> flows, long now, int limit) {
+        return store.due(flows, now, limit);
+    }
 }

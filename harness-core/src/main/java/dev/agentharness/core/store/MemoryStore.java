@@ -240,12 +240,20 @@ final class MemoryStore implements RunStore {
 
     @Override
     public synchronized List<StoredRun> claimDue(Set<String> flows, long now, int limit, String owner) {
-        List<Run> chosen = due.stream()
+        return dueRuns(flows, now, limit).stream().map(run -> claim(run, owner)).toList();
+    }
+
+    @Override
+    public synchronized List<String> due(Set<String> flows, long now, int limit) {
+        return dueRuns(flows, now, limit).stream().map(run -> run.created.uid()).toList();
+    }
+
+    private List<Run> dueRuns(Set<String> flows, long now, int limit) {
+        return due.stream()
                 .takeWhile(run -> requireNonNull(run.dueAt) <= now)
                 .filter(run -> flows.contains(run.created.flow()))
                 .limit(limit)
                 .toList();
-        return chosen.stream().map(run -> claim(run, owner)).toList();
     }
 
     @Override

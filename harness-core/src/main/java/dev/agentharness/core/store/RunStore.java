@@ -81,6 +81,9 @@ public interface RunStore extends AutoCloseable {
     /** Claims ownerless runs of these flows that are due at {@code now}, preferring those due longest. */
     List<StoredRun> claimDue(Set<String> flows, long now, int limit, String owner);
 
+    /** The uids of the runs that {@link #claimDue} would choose from, those due longest first. Changes nothing. */
+    List<String> due(Set<String> flows, long now, int limit);
+
     List<StoredRun> ownedBy(String owner);
 
     /** Takes the run from its owner if it is still in this epoch, and makes it due at {@code dueAt}. */

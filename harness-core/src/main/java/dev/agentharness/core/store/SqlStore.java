@@ -122,20 +122,36 @@ final class SqlStore implements RunStore {
     }
 
     @Override
-    public List<StoredRun> claimDue(Set<String> flows, long now, int limit, String owner) {
-        if (flows.isEmpty()) {
-            return List.of();
-        }
+    public List<String> due(Set<String> flows, long now, int limit) {
+        return flows.isEmpty()
+                ? List.of()
+                : query(
+                        selectDue(flows),
+                        row -> row.getString(1),
+                        dueParameters(flows, now, limit).toArray());
+    }
+
+    private static String selectDue(Set<String> flows) {
         // "flow || ''" keeps planners on the index of due runs, and off the one that also holds all finished runs.
-        String due = "SELECT uid FROM harness_runs WHERE owner IS NULL AND due_at <= ? AND flow || '' IN ("
+        return "SELECT uid FROM harness_runs WHERE owner IS NULL AND due_at <= ? AND flow || '' IN ("
                 + String.join(", ", Collections.nCopies(flows.size(), "?")) + ") ORDER BY due_at LIMIT ?";
+    }
+
+    private static List<Object> dueParameters(Set<String> flows, long now, int limit) {
         List<Object> parameters = new ArrayList<>(List.of(now));
         parameters.addAll(flows);
         parameters.add(limit);
+        return parameters;
+    }
+
+    @Override
+    public List<StoredRun> claimDue(Set<String> flows, long now, int limit, String owner) {
         // Looking first keeps an idle runtime from taking write locks.
-        if (query(due, row -> true, parameters.toArray()).isEmpty()) {
+        if (due(flows, now, limit).isEmpty()) {
             return List.of();
         }
+        String due = selectDue(flows);
+        List<Object> parameters = dueParameters(flows, now, limit);
         parameters.add(owner);
         return database.write(sql -> sql.query(
                 "WITH due AS MATERIALIZED (" + due + database.locking("FOR UPDATE SKIP LOCKED") + ") " + CLAIM
