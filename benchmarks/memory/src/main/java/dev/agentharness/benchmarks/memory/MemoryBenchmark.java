@@ -39,7 +39,7 @@ public final class MemoryBenchmark {
 
     private MemoryBenchmark() {}
 
-    /** Takes a folder to work in, and the vectors' dimension. */
+    /** Takes a folder to work in, the vectors' dimension, and "lucene", "postgres" or "both". */
     public static void main(String[] args) throws Exception {
         String url = requireNonNull(System.getenv("PGVECTOR_URL"), "Run this through .ci/with-pgvector");
         int dimensions = Integer.parseInt(args[1]);
@@ -47,10 +47,15 @@ public final class MemoryBenchmark {
         EmbeddingModel model =
                 texts -> texts.stream().map(text -> vector(text, dimensions)).toList();
         System.out.println("| Store | Entries in scope | Text | Vector | Hybrid |\n|---|---|---|---|---|");
-        Path folder = Files.createTempDirectory(Path.of(args[0]), "lucene");
-        try (LongTermMemory memory =
-                LongTermMemory.lucene(folder).embeddings(model).open()) {
-            new MemoryBenchmark().load(memory).measure("Lucene", memory);
+        if (!args[2].equals("postgres")) {
+            Path folder = Files.createTempDirectory(Path.of(args[0]), "lucene");
+            try (LongTermMemory memory =
+                    LongTermMemory.lucene(folder).embeddings(model).open()) {
+                new MemoryBenchmark().load(memory).measure("Lucene", memory);
+            }
+        }
+        if (args[2].equals("lucene")) {
+            return;
         }
         try (HikariDataSource pool = new HikariDataSource()) {
             pool.setJdbcUrl(url);
