@@ -46,10 +46,19 @@ public record Limits(int maxValueBytes, int maxDepth) {
         }
         byte[] json = type.encode(value);
         checkSize(what, json.length);
-        if (json[0] != '"' && json.length > 2 * maxDepth) {
+        if (json[0] != '"' && openers(json) > maxDepth) {
             checkDepth(what, depth(json));
         }
         return json;
+    }
+
+    /** Counts braces and brackets, also inside strings, in a loop that is much quicker than following the syntax. */
+    private static int openers(byte[] json) {
+        int count = 0;
+        for (byte each : json) {
+            count += ((((each | 0x20) & 0xff) ^ '{') - 1) >>> 31;
+        }
+        return count;
     }
 
     private static int depth(byte[] json) {

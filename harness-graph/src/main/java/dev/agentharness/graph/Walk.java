@@ -26,7 +26,7 @@ final class Walk<S> {
     static final String ROUTE = "route";
     static final String JOIN = "join";
 
-    private static final JsonType<JsonNode> STORED = JsonType.of(JsonNode.class);
+    private static final JsonType<JsonNode> STORED = JsonType.of(JsonNode.class).exactIf(outcome -> true);
 
     private interface Work<S> {
         Outcome<S> run(RunContext inside) throws Exception;

@@ -7,6 +7,7 @@ import dev.agentharness.core.Step;
 import dev.agentharness.core.StepContext;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
+import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.stats.Figures;
 import dev.agentharness.core.stats.Mark;
 import dev.agentharness.core.telemetry.Activity;
@@ -31,6 +32,9 @@ import java.util.stream.Collectors;
 record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
     static final int MAX_REPAIRS = 2;
     static final String INVALID_ANSWER = "INVALID_ANSWER";
+
+    private static final JsonType<ChatReply> REPLY =
+            JsonType.of(ChatReply.class).exactIf(reply -> true);
 
     static ChatModel routed(ChatModel model) {
         return model instanceof ModelRouter ? model : ModelRouter.of(model);
@@ -58,7 +62,7 @@ record ModelCalls(ChatModel model, ModelSettings settings, Routing routing) {
     ChatReply turn(RunContext run, String name, Supplier<ChatRequest> request, boolean streamed) {
         // The router has its own retries.
         return run.step(
-                Step.of(name, Effect.READ_ONLY, ChatReply.class)
+                Step.of(name, Effect.READ_ONLY, REPLY)
                         .label("model")
                         .retry(RetryPolicy.none())
                         .countedAsTurn(),

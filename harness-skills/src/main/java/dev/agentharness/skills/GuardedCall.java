@@ -38,7 +38,12 @@ record GuardedCall<I, O>(RunContext run, String name, Skill<I, O> skill, Object 
 
     static final String FLOW = ".flow";
 
-    private static final JsonType<SkillResult<JsonNode>> RESULT = JsonType.of(new TypeReference<>() {});
+    private static final JsonType<SkillResult<JsonNode>> RESULT = JsonType.of(
+                    new TypeReference<SkillResult<JsonNode>>() {})
+            .exactIf(result -> result.success()
+                    && result.cause() == null
+                    && result.value() != null
+                    && result.value().isString());
 
     /** These say that the call must not be made, rather than that this skill could not make it. */
     private static final Set<String> NO_FALLBACK = Set.of(

@@ -89,6 +89,8 @@ public final class McpHttpServer implements AutoCloseable {
         }
 
         public McpHttpServer start() {
+            // The JDK's server has no other switch for this, and without it each reply's body waits 40 ms for an ACK.
+            System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
             HttpServer server;
             try {
                 server = HttpServer.create(new InetSocketAddress(address, port), 0);

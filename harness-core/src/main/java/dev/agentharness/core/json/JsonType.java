@@ -4,6 +4,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
@@ -28,22 +29,26 @@ public final class JsonType<T> {
     };
 
     private final JavaType type;
+    private final JsonMapper mapper;
     private final Lazy<ObjectReader> reader;
     private final Lazy<ObjectWriter> writer;
     private final Lazy<ObjectReader> strictReader;
     private final Lazy<JsonSchema> schema;
     private final Lazy<JsonType<T>> masked;
     private final @Nullable JsonSchema declaredSchema;
+    private final Predicate<T> exact;
 
     private JsonType(Type declared) {
         this(declared, Json.mapper());
     }
 
     JsonType(Type declared, JsonMapper mapper) {
-        this(declared, mapper, null);
+        this(declared, mapper, null, value -> false);
     }
 
-    private JsonType(Type declared, JsonMapper mapper, @Nullable JsonSchema declaredSchema) {
+    private JsonType(Type declared, JsonMapper mapper, @Nullable JsonSchema declaredSchema, Predicate<T> exact) {
+        this.exact = exact;
+        this.mapper = mapper;
         this.declaredSchema = declaredSchema;
         JavaType resolved = Json.mapper().constructType(declared);
 
@@ -68,7 +73,7 @@ public final class JsonType<T> {
 
     /** JSON that has no Java type, and must fit the schema. */
     public static JsonType<JsonNode> of(JsonSchema schema) {
-        return new JsonType<>(JsonNode.class, Json.mapper(), schema);
+        return new JsonType<>(JsonNode.class, Json.mapper(), schema, value -> false);
     }
 
     /** For a type found by reflection. */
@@ -78,7 +83,12 @@ public final class JsonType<T> {
 
     /** This type as state: derived getters are not written, and a null or missing collection is read as an empty one. */
     public JsonType<T> asState() {
-        return new JsonType<>(type, Json.settable(), declaredSchema);
+        return new JsonType<>(type, Json.settable(), declaredSchema, exact);
+    }
+
+    /** This type, for values that nobody changes and that decode to their equals. Those that match are not {@linkplain #reread read again}. */
+    public JsonType<T> exactIf(Predicate<T> rule) {
+        return new JsonType<>(type, mapper, declaredSchema, rule);
     }
 
     /** This type for writing alone, with its {@link Sensitive} fields masked. */
@@ -119,7 +129,7 @@ public final class JsonType<T> {
 
     /** The value as a later process will see it, given that {@code json} is its encoding. */
     public T reread(T value, byte[] json) {
-        return type.hasRawClass(String.class) ? value : decode(json);
+        return type.hasRawClass(String.class) || (value != null && exact.test(value)) ? value : decode(json);
     }
 
     public JsonNode toTree(@Nullable T value) {

@@ -2,13 +2,16 @@ package dev.agentharness.benchmarks.driver;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.agentharness.benchmarks.common.Contender;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,13 +25,17 @@ final class StubModel implements AutoCloseable {
             null,"tool_calls":[{"id":"call_#","type":"function","function":{"name":"lookup","arguments":"{\\"key\\":\\"k#\\"}"}}]},"finish_reason":"tool_calls\"""";
     private static final String ANSWER = "\"done after # steps\"},\"finish_reason\":\"stop\"";
 
-    private final ServerSocket server = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress());
+    private final ServerSocket server = new ServerSocket(0, 16_384, InetAddress.getLoopbackAddress());
 
-    StubModel() throws IOException {
-        daemon(() -> {
+    volatile int delayMillis;
+
+    StubModel() throws IOException, ReflectiveOperationException {
+        ThreadFactory light = Contender.lightThreads();
+        daemon(Thread::new, () -> {
             while (true) {
                 Socket socket = server.accept();
-                daemon(() -> serve(socket));
+                // Platform threads answer soonest, but a burst has ten thousand connections.
+                daemon(delayMillis == 0 ? Thread::new : light, () -> serve(socket));
             }
         });
     }
@@ -37,11 +44,11 @@ final class StubModel implements AutoCloseable {
         return "http://127.0.0.1:" + server.getLocalPort() + "/v1";
     }
 
-    private static boolean serve(Socket socket) throws IOException {
+    private boolean serve(Socket socket) throws IOException, InterruptedException {
         try (socket) {
             socket.setTcpNoDelay(true);
             InputStream in = socket.getInputStream();
-            byte[] buffer = new byte[1 << 20];
+            byte[] buffer = new byte[8 << 10];
             int length = 0;
             int wanted = Integer.MAX_VALUE;
             for (int count = in.read(buffer); count > 0; count = in.read(buffer, length, buffer.length - length)) {
@@ -49,7 +56,11 @@ final class StubModel implements AutoCloseable {
                 wanted = wanted == Integer.MAX_VALUE
                         ? requestLength(new String(buffer, 0, Math.min(length, 1024), ISO_8859_1))
                         : wanted;
+                buffer = length < buffer.length ? buffer : Arrays.copyOf(buffer, 2 * length);
                 if (length >= wanted) {
+                    if (delayMillis > 0) {
+                        Thread.sleep(delayMillis);
+                    }
                     socket.getOutputStream().write(reply(new String(buffer, 0, length, ISO_8859_1)));
                     length = 0;
                     wanted = Integer.MAX_VALUE;
@@ -82,9 +93,9 @@ final class StubModel implements AutoCloseable {
                 .getBytes(ISO_8859_1);
     }
 
-    private static void daemon(Callable<Boolean> work) {
+    private static void daemon(ThreadFactory threads, Callable<Boolean> work) {
         // The task swallows the exception with which a closed socket ends it.
-        Thread thread = new Thread(new FutureTask<>(work));
+        Thread thread = threads.newThread(new FutureTask<>(work));
         thread.setDaemon(true);
         thread.start();
     }
