@@ -41,7 +41,7 @@ final class Dispatcher {
 
     Dispatcher(Engine engine, Map<String, Flow<?, ?>> registered, int maxActiveRuns) {
         this.engine = engine;
-        this.registered = Map.copyOf(registered);
+        this.registered = new ConcurrentHashMap<>(registered);
         this.flows = new ConcurrentHashMap<>(registered);
         this.slots = new Semaphore(maxActiveRuns);
         this.poller = Threads.platform("harness-dispatch").newThread(this::pollUntilClosed);
@@ -51,6 +51,19 @@ final class Dispatcher {
         engine.mailPosted = this::mailPosted;
         engine.users.add(engine);
         poller.start();
+    }
+
+    void register(Flow<?, ?> flow) {
+        addByName(registered, flow);
+        flows.put(flow.name(), flow);
+        wake();
+    }
+
+    static void addByName(Map<String, Flow<?, ?>> flows, Flow<?, ?> flow) {
+        Flow<?, ?> other = flows.putIfAbsent(Names.check("A flow name", flow.name()), flow);
+        if (other != null && other != flow) {
+            throw new IllegalArgumentException("Two flows are named \"" + flow.name() + "\".");
+        }
     }
 
     void know(Flow<?, ?> flow) {

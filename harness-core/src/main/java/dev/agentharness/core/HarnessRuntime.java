@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -116,6 +117,14 @@ public final class HarnessRuntime implements AutoCloseable {
     /** See {@link RunHandle#resume(RunOptions)}. The options' caller gives the tenant. */
     public RunHandle<JsonNode> resume(String id, RunOptions options) {
         return handle(options.caller.tenant(), id).resume(options);
+    }
+
+    /** As {@link Builder#flows}, for flows that are ready only after the runtime is built. */
+    public void register(Flow<?, ?>... flows) {
+        engine.whileOpen(() -> {
+            Stream.of(flows).forEach(dispatcher::register);
+            return this;
+        });
     }
 
     /** The flows that this runtime knows, by name. */
@@ -231,10 +240,7 @@ public final class HarnessRuntime implements AutoCloseable {
         /** Flows whose stored runs are carried on from the start. */
         public Builder flows(Flow<?, ?>... values) {
             for (Flow<?, ?> flow : values) {
-                Flow<?, ?> other = flows.putIfAbsent(Names.check("A flow name", flow.name()), flow);
-                if (other != null && other != flow) {
-                    throw new IllegalArgumentException("Two flows are named \"" + flow.name() + "\".");
-                }
+                Dispatcher.addByName(flows, flow);
             }
             return this;
         }

@@ -59,10 +59,15 @@ public final class Models implements AutoCloseable {
      * @throws DefinitionException listing the mistakes
      */
     public static Models of(String source, Object tree) {
+        return of(source, tree, Map.of());
+    }
+
+    /** As {@link #of(String, Object)}, with models from Java for the routes to name. Each replaces the tree's of its name. */
+    public static Models of(String source, Object tree, Map<String, ChatModel> given) {
         Element root = Element.root(source, Json.tree(tree), Map.of());
         root.keys().forEach(key -> root.get(key).keyAmong("key", SECTIONS));
         Format.check(root);
-        return new Models(root, Map.of(), Map.of());
+        return new Models(root, given, Map.of());
     }
 
     /** Of the routes and then the models. */

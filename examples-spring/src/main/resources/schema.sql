@@ -1,0 +1,1 @@
+CREATE TABLE IF NOT EXISTS refunds (order_id text NOT NULL, cents integer NOT NULL, customer text NOT NULL);
