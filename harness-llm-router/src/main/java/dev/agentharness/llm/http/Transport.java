@@ -1,10 +1,14 @@
 package dev.agentharness.llm.http;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 
 import dev.agentharness.core.json.Lazy;
 import java.io.IOException;
 import java.net.ProxySelector;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
@@ -14,6 +18,7 @@ import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
@@ -22,6 +27,7 @@ import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.SocketConfig;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.io.CloseMode;
@@ -34,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transport implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 20_000;
+
+    /** Each connection holds three buffers while it waits, and the default is 32 KiB. A request that fits is sent in one write. */
+    private static final int BUFFER_BYTES = 8 << 10;
 
     /** Reads a reply. */
     public interface Reader<T> {
@@ -60,6 +69,12 @@ public final class Transport implements AutoCloseable {
         this.connections = PoolingHttpClientConnectionManagerBuilder.create()
                 .setTlsSocketStrategy((socket, target, port, attachment, context) ->
                         strategy.get().upgrade(socket, target, port, attachment, context))
+                .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
+                        .http1Config(Http1Config.custom()
+                                .setBufferSize(BUFFER_BYTES)
+                                .setChunkSizeHint(BUFFER_BYTES)
+                                .build())
+                        .build())
                 .setDefaultSocketConfig(SocketConfig.custom()
                         .setTcpNoDelay(true)
                         .setSoTimeout(0, TimeUnit.MILLISECONDS)
@@ -86,7 +101,10 @@ public final class Transport implements AutoCloseable {
                 .disableConnectionState()
                 .disableAuthCaching();
         if (proxy == null) {
-            builder.setRoutePlanner(new SystemDefaultRoutePlanner(ProxySelector.getDefault()));
+            // Asked once: there is one host, and the JVM's selector parses its settings on every call.
+HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
+AtomicReference<@Nullable HttpRoute> known = new AtomicReference<>();
+builder.setRoutePlanner((target, context) -> { if (known.get() == null) { known.set(planner.determineRoute(target, context)); } return known.get(); });
         } else {
             builder.setProxy(HttpHost.create(proxy)).setDefaultCredentialsProvider(ProxyLogin.of(proxy));
         }
