@@ -1,6 +1,4 @@
 package dev.agentharness.llm.http;
-import org.apache.hc.client5.http.HttpRoute;
-import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 
 import dev.agentharness.core.json.Lazy;
 import java.io.IOException;
@@ -10,8 +8,10 @@ import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
+import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -23,6 +23,7 @@ import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ContentType;
@@ -102,9 +103,14 @@ public final class Transport implements AutoCloseable {
                 .disableAuthCaching();
         if (proxy == null) {
             // Asked once: there is one host, and the JVM's selector parses its settings on every call.
-HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
-AtomicReference<@Nullable HttpRoute> known = new AtomicReference<>();
-builder.setRoutePlanner((target, context) -> { if (known.get() == null) { known.set(planner.determineRoute(target, context)); } return known.get(); });
+            HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
+            AtomicReference<@Nullable HttpRoute> known = new AtomicReference<>();
+            builder.setRoutePlanner((target, context) -> {
+                if (known.get() == null) {
+                    known.set(planner.determineRoute(target, context));
+                }
+                return known.get();
+            });
         } else {
             builder.setProxy(HttpHost.create(proxy)).setDefaultCredentialsProvider(ProxyLogin.of(proxy));
         }

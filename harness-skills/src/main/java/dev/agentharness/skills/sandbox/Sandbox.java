@@ -51,7 +51,7 @@ public interface Sandbox {
      * Waits for a place, runs the job, and leaves none of its processes behind.
      *
      * @throws InterruptedException if the thread is interrupted, which is how a job is cancelled
-     * @throws RefusedException if there is no sandbox to run it in
+     * @throws dev.agentharness.core.error.RefusedException if there is no sandbox to run it in
      */
     Outcome run(Job job) throws IOException, InterruptedException;
 
