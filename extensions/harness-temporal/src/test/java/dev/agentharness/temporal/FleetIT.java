@@ -43,7 +43,7 @@ class FleetIT {
     @ValueSource(ints = {1, 3})
     @EnabledIfSystemProperty(named = "fleet.throughput", matches = "true")
     void throughput(int workers) throws Exception {
-        int warmUp = 100;
+        int warmUp = RUNS / 4;
         try (Fleet fleet = new Fleet("throughput" + workers)) {
             fleet.add(IntStream.range(0, workers).mapToObj(i -> "worker" + i).toArray(String[]::new));
             fleet.start(0, warmUp);
