@@ -121,10 +121,11 @@ final class RoutedCall {
 
         for (int i = 0; !stations.isEmpty(); i++) {
             Station station = stations.get(i % stations.size());
+            // Its own breaker is left to admit(), since that may open at any moment.
             Admission admission = station.admit(
                     request,
                     (last == null || tries.containsKey(station))
-                            && stations.stream().allMatch(Station::isDown));
+                            && stations.stream().allMatch(other -> other == station || other.isDown()));
             if (admission == Admission.GRANTED || admission == Admission.LAST_RESORT) {
                 ChatReply reply = attempt(station, admission, List.of());
                 if (reply != null) {
