@@ -25,6 +25,8 @@ import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitializat
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /** A runtime, its store, models and a registry of skills. Each gives way to the application's own bean of its type. */
@@ -110,6 +112,17 @@ public final class HarnessAutoConfiguration {
         @ConditionalOnMissingBean(name = "harnessSecurityCarrier")
         ContextCarrier harnessSecurityCarrier() {
             return new SecurityCarrier();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.transaction.support.TransactionSynchronizationManager")
+    static class WithTransactions {
+        // Outermost, since a transaction that another interceptor opens ends before the step is recorded.
+        @Bean
+        @Order(Ordered.HIGHEST_PRECEDENCE)
+        StepInterceptor harnessTransactionGuard() {
+            return new TransactionGuard();
         }
     }
 
