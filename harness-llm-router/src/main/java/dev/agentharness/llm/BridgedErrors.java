@@ -45,7 +45,7 @@ public final class BridgedErrors {
                 header -> null,
                 (code, said) -> what
                         + (secrets == null
-                                ? ". Its words are left out, as they may hold a key; see quotingErrors."
+                                ? ". Its words are left out, as they may hold a key."
                                 : ": " + Endpoint.masked(said, secrets.stream())));
         return new ModelException(
                 clientRetries && classed.kind() == ModelException.Kind.RETRY

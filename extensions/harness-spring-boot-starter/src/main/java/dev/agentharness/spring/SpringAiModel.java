@@ -31,6 +31,7 @@ import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.prompt.Prompt;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /** One call of a Spring AI model as one call of ours. */
@@ -97,9 +98,12 @@ final class SpringAiModel implements ChatModel {
         } catch (UnsupportedOperationException doesNotStream) {
             // A call that returns is whole, whether or not it says why it ended.
             draft.reason = StopReason.COMPLETE;
-            return Mono.fromCallable(() -> model.call(prompt))
-                    .subscribeOn(Schedulers.boundedElastic())
-                    .flux();
+            // A pooled thread would keep the inheritable thread-locals, such as the user, of its first caller.
+            return Flux.using(
+                    () -> Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, "harness-spring-ai", 60, true),
+                    own -> Mono.fromCallable(() -> model.call(prompt)).subscribeOn(own),
+                    Scheduler::dispose,
+                    false);
         }
     }
 
@@ -176,6 +180,8 @@ final class SpringAiModel implements ChatModel {
                         "recitation",
                         "prohibited_content",
                         "guardrail_intervened" -> StopReason.REFUSED;
+                case "error", "insufficient_system_resource", "malformed_function_call" ->
+                    throw new ModelException(ModelException.Kind.RETRY, name + ": the server broke the reply off.");
                 default -> StopReason.COMPLETE;
             };
         }

@@ -35,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.metadata.ChatGenerationMetadata;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.openai.OpenAiChatModel;
@@ -47,6 +48,9 @@ import tools.jackson.databind.JsonNode;
 /** Spring AI's own OpenAI client against a loopback server. */
 class SpringAiTest {
     public record Order(String id) {}
+
+    /** As Spring Security keeps its user in MODE_INHERITABLETHREADLOCAL. */
+    private static final ThreadLocal<Integer> USER = new InheritableThreadLocal<>();
 
     private static final String KEY = "my-private-key-123";
     private final List<String> done = new CopyOnWriteArrayList<>();
@@ -161,6 +165,7 @@ class SpringAiTest {
         assertThatThrownBy(() -> model.chat("Hi"))
                 .hasNoCause()
                 .hasMessageNotContaining(KEY)
+                .hasMessageEndingWith("left out, as they may hold a key.")
                 .isInstanceOfSatisfying(ModelException.class, e -> {
                     assertThat(e.kind()).isEqualTo(kind);
                     assertThat(e.status()).isEqualTo(status);
@@ -204,6 +209,34 @@ class SpringAiTest {
             run.cancel();
             assertThat(run.result().status()).isEqualTo(RunStatus.CANCELLED);
             assertThat(interrupted.await(1, TimeUnit.MINUTES)).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"error", "INSUFFICIENT_SYSTEM_RESOURCE", "MALFORMED_FUNCTION_CALL"})
+    void aReplyThatTheServerBrokeOffIsNoAnswer(String reason) {
+        ChatModel broken = SpringAi.model(
+                "broken",
+                prompt -> new ChatResponse(List.of(new Generation(
+                        new AssistantMessage("Half"),
+                        ChatGenerationMetadata.builder().finishReason(reason).build()))));
+        assertThatThrownBy(() -> broken.chat("Hi"))
+                .isInstanceOfSatisfying(
+                        ModelException.class, e -> assertThat(e.kind()).isEqualTo(ModelException.Kind.RETRY));
+    }
+
+    @Test
+    void aBlockingModelNeverSeesAnEarlierCallersInheritedUser() {
+        ChatModel personal = SpringAi.model(
+                "personal",
+                prompt -> new ChatResponse(List.of(new Generation(new AssistantMessage("For " + USER.get())))));
+        try {
+            for (int user = 0; user < 5; user++) {
+                USER.set(user);
+                assertThat(personal.chat("Hi").text()).isEqualTo("For " + user);
+            }
+        } finally {
+            USER.remove();
         }
     }
 }
