@@ -5,6 +5,7 @@ import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.graph.Graph;
+import dev.agentharness.llm.ChatModel;
 import dev.agentharness.llm.ModelRouter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,8 @@ public final class ConsoleDemo {
 
     public static void main(String[] args) throws Exception {
         Path folder = Files.createDirectories(Path.of(args[0]));
-        ModelRouter model = ModelRouter.of(DemoModel.from(System.getenv()));
+        ChatModel chat = DemoModel.from(System.getenv());
+        ModelRouter model = ModelRouter.of(chat);
         try (TicketService service = new TicketService(folder.resolve("tickets.db"))) {
             HelpDeskSkills skills = new HelpDeskSkills(service.address());
             Graph<Ticket> helpDesk = HelpDesk.graph(model, skills);
@@ -41,7 +43,7 @@ public final class ConsoleDemo {
                                 helpDesk,
                                 Ticket.of(Demo.CALLER.user(), text),
                                 RunOptions.id(id).caller(Demo.CALLER)));
-                System.out.println("The model is " + model.name() + ", and you are " + Demo.CALLER.user()
+                System.out.println("The model is " + chat.name() + ", and you are " + Demo.CALLER.user()
                         + ". Ctrl-C stops the console.");
                 System.out.println(console.url());
                 new CountDownLatch(1).await();

@@ -1,6 +1,7 @@
 package dev.agentharness.examples.helpdesk;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Browser;
@@ -15,6 +16,7 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunOptions;
+import dev.agentharness.core.event.Recording;
 import dev.agentharness.graph.Graph;
 import dev.agentharness.llm.CallContext;
 import dev.agentharness.llm.ChatModel;
@@ -64,6 +66,7 @@ class ConsoleBrowserIT {
     private HelpDeskSkills skills;
     private HarnessRuntime runtime;
     private Page page;
+    private Console console;
 
     @BeforeAll
     static void launch() {
@@ -116,6 +119,7 @@ class ConsoleBrowserIT {
     @AfterEach
     void close() throws Exception {
         page.close();
+        console.close();
         runtime.close();
         service.close();
         assertThat(complaints).isEmpty();
@@ -125,106 +129,108 @@ class ConsoleBrowserIT {
     void aTicketIsStartedWatchedResolvedRejectedApprovedAndForked() {
         ModelRouter model = ModelRouter.of(new StandInModel());
         Graph<Ticket> helpDesk = HelpDesk.graph(model, skills);
-        try (Console console = Console.builder(runtime)
+        console = Console.builder(runtime)
                 .flows(helpDesk)
                 .skills(skills.all())
                 .models(model)
                 .caller(Demo.CALLER)
-                .start()) {
-            page.navigate(console.url());
-            assertThat(page.getByText("There are no runs yet.")).isVisible();
-            assertThat(page.url()).doesNotContain(console.token());
+                .start();
+        page.navigate(console.url());
+        assertThat(page.getByText("There are no runs yet.")).isVisible();
+        assertThat(page.url()).doesNotContain(console.token());
 
-            ticketRepliesAreLost.set(true);
-            go("Try");
-            page.getByLabel("user").fill("ann");
-            press("Start");
-            assertThat(page.locator(".problem")).containsText("text");
-            page.getByLabel("text").fill("My phone was " + MARKUP);
-            press("Start");
-            assertThat(page.locator(".request h2")).hasText("Unknown outcome of ticket_create");
-            shoot("try");
-            page.locator("a.id").click();
-            assertThat(page.locator(".node.current text")).hasText("open");
-            assertThat(page.locator(".request")).containsText(MARKUP);
-            shoot("run-unknown");
+        ticketRepliesAreLost.set(true);
+        go("Try");
+        page.getByLabel("user").fill("ann");
+        press("Start");
+        assertThat(page.locator(".problem")).containsText("text");
+        page.getByLabel("text").fill("My phone was " + MARKUP);
+        press("Start");
+        assertThat(page.locator(".request h2")).hasText("Unknown outcome of ticket_create");
+        shoot("try");
+        page.locator("a.id").click();
+        assertThat(page.locator(".node.current text")).hasText("open");
+        assertThat(page.locator(".request")).containsText(MARKUP);
+        shoot("run-unknown");
 
-            ticketRepliesAreLost.set(false);
-            String number = service.all("tickets").keySet().iterator().next();
-            page.getByRole(AriaRole.TEXTBOX).fill(number);
-            press("It was done");
-            assertThat(page.locator(".node.current text")).hasText("review");
+        ticketRepliesAreLost.set(false);
+        String number = service.all("tickets").keySet().iterator().next();
+        page.getByRole(AriaRole.TEXTBOX).fill(number);
+        press("It was done");
+        assertThat(page.locator(".node.current text")).hasText("review");
 
-            page.getByLabel("No", new Page.GetByLabelOptions().setExact(true)).check();
-            page.getByLabel("feedback").fill("Call security.");
-            press("Send answer");
-            assertThat(page.locator(".node.current text")).hasText("review ×2");
-            go("Inbox");
-            assertThat(page.locator(".request")).containsText("Call security.");
-            assertThat(page.locator(".request")).containsText(MARKUP);
-            page.getByLabel("Yes").check();
-            press("Send answer");
-            assertThat(page.getByText("Nothing waits for a person.")).isVisible();
+        page.getByLabel("No", new Page.GetByLabelOptions().setExact(true)).check();
+        page.getByLabel("feedback").fill("Call security.");
+        press("Send answer");
+        assertThat(page.locator(".node.current text")).hasText("review ×2");
+        go("Inbox");
+        assertThat(page.locator(".request")).containsText("Call security.");
+        assertThat(page.locator(".request")).containsText(MARKUP);
+        page.getByLabel("Yes").check();
+        press("Send answer");
+        assertThat(page.getByText("Nothing waits for a person.")).isVisible();
 
-            go("Runs");
-            assertThat(page.locator("tbody .pill")).hasText("Completed");
-            page.keyboard().press("j");
-            page.keyboard().press("Enter");
-            assertThat(page.locator(".inspector")).containsText(MARKUP);
-            assertThat(page.locator("main img, main b")).hasCount(0);
-            assertThat(page.locator(".edge.taken")).hasCount(12);
-            assertThat(service.all("tickets")).hasSize(1);
-            Replay.verify(
-                    page.waitForDownload(() -> press("Download as replay test")).path(), helpDesk);
+        go("Runs");
+        assertThat(page.locator("tbody .pill")).hasText("Completed");
+        page.keyboard().press("j");
+        page.keyboard().press("Enter");
+        assertThat(page.locator(".inspector")).containsText(MARKUP);
+        assertThat(page.locator("main img, main b")).hasCount(0);
+        assertThat(page.locator(".edge.taken")).hasCount(12);
+        assertThat(service.all("tickets")).hasSize(1);
+        Replay.verify(
+                page.waitForDownload(() -> press("Download as replay test")).path(), helpDesk);
 
-            event("Node route#1").click();
-            assertThat(page.locator(".inspector ins")).hasText("INCIDENT");
-            shoot("run-state");
-            press("Fork from here");
-            page.getByLabel("New run id").fill("as-a-reset");
-            Locator state = page.locator("dialog textarea");
-            state.fill(state.inputValue().replace("INCIDENT", "PASSWORD"));
-            shoot("fork");
-            press("Fork");
-            assertThat(page.locator("h1")).hasText("as-a-reset");
-            assertThat(page.locator(".request h2")).hasText("Approve password_reset?");
+        event("Node route#1").click();
+        assertThat(page.locator(".inspector ins")).hasText("INCIDENT");
+        shoot("run-state");
+        press("Fork from here");
+        page.getByLabel("New run id").fill("as-a-reset");
+        Locator state = page.locator("dialog textarea");
+        state.fill(state.inputValue().replace("INCIDENT", "PASSWORD"));
+        shoot("fork");
+        press("Fork");
+        assertThat(page.locator("h1")).hasText("as-a-reset");
+        assertThat(runtime.handle("as-a-reset").result().reason().path())
+                .as(() -> new String(Recording.of(runtime.handle("as-a-reset")), UTF_8).replaceAll("\\s+", " "))
+                .startsWith("reset#1/");
+        assertThat(page.locator(".request h2")).hasText("Approve password_reset?");
 
-            runtime.run(
-                    helpDesk,
-                    Ticket.of("ann", "My phone was stolen"),
-                    RunOptions.id("stolen-phone").caller(Demo.CALLER));
-            go("Inbox");
-            assertThat(page.locator(".request")).hasCount(2);
-            shoot("inbox");
-            press("Approve");
-            assertThat(page.locator(".request h2").first()).containsText("Question");
-            runtime.handle("as-a-reset").result();
-            assertThat(service.all("resets")).hasSize(1);
+        runtime.run(
+                helpDesk,
+                Ticket.of("ann", "My phone was stolen"),
+                RunOptions.id("stolen-phone").caller(Demo.CALLER));
+        go("Inbox");
+        assertThat(page.locator(".request")).hasCount(2);
+        shoot("inbox");
+        press("Approve");
+        assertThat(page.locator(".request h2").first()).containsText("Question");
+        runtime.handle("as-a-reset").result();
+        assertThat(service.all("resets")).hasSize(1);
 
-            go("Runs");
-            assertThat(page.locator("tbody tr")).hasCount(3);
-            shoot("runs");
-            page.getByLabel("Run id").fill("stolen-phone");
-            page.keyboard().press("Enter");
-            assertThat(page.locator("tbody tr")).hasCount(1);
-            page.locator("a.id").click();
-            event("Node open#1").click();
-            assertThat(page.locator(".inspector")).containsText("What changed");
-            shoot("run-waiting");
-            press("Pause");
-            press("Resume");
-            press("Cancel…");
-            press("Cancel the run");
-            assertThat(page.locator(".name .pill")).hasText("Cancelled");
+        go("Runs");
+        assertThat(page.locator("tbody tr")).hasCount(3);
+        shoot("runs");
+        page.getByLabel("Run id").fill("stolen-phone");
+        page.keyboard().press("Enter");
+        assertThat(page.locator("tbody tr")).hasCount(1);
+        page.locator("a.id").click();
+        event("Node open#1").click();
+        assertThat(page.locator(".inspector")).containsText("What changed");
+        shoot("run-waiting");
+        press("Pause");
+        press("Resume");
+        press("Cancel…");
+        press("Cancel the run");
+        assertThat(page.locator(".name .pill")).hasText("Cancelled");
 
-            go("Health");
-            assertThat(page.locator(".models")).containsText("In rotation");
-            assertThat(page.locator(".chart").first()).containsText("ticket_create");
-            shoot("health");
-            go("Skills");
-            assertThat(page.locator("tbody tr")).hasCount(8);
-            shoot("skills");
-        }
+        go("Health");
+        assertThat(page.locator(".models")).containsText("In rotation");
+        assertThat(page.locator(".chart").first()).containsText("ticket_create");
+        shoot("health");
+        go("Skills");
+        assertThat(page.locator("tbody tr")).hasCount(8);
+        shoot("skills");
     }
 
     @Test
@@ -265,14 +271,15 @@ class ConsoleBrowserIT {
         ModelRouter model = ModelRouter.builder(Route.of(down).then(standby))
                 .prices(Map.of("standby", Price.perMillion(2, 10)))
                 .build();
-        try (Console console = Console.builder(runtime)
+        console = Console.builder(runtime)
                 .flows(Agent.builder("assistant")
                         .model(model)
                         .skills(skills.all())
                         .build())
                 .models(model)
                 .caller(Demo.CALLER)
-                .start()) {
+                .start();
+        try {
             page.navigate(console.url());
             go("Try");
             page.getByLabel("Input").fill("When will IT-1 be answered?");
@@ -310,8 +317,8 @@ class ConsoleBrowserIT {
                 Long.MAX_VALUE,
                 RunOptions.id("long/run"));
         try (LongTermMemory memory =
-                        LongTermMemory.lucene(folder.resolve("memory")).open();
-                Console console = Console.builder(runtime).memory(memory).start()) {
+                LongTermMemory.lucene(folder.resolve("memory")).open()) {
+            console = Console.builder(runtime).memory(memory).start();
             memory.remember(Demo.CALLER, Lesson.of("printing", "Restart the spooler before the printer.", "spooler"));
             page.navigate("http://127.0.0.1:" + console.port() + "/");
             page.getByLabel("Token").fill(console.token());
