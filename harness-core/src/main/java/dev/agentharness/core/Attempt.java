@@ -60,7 +60,7 @@ final class Attempt implements StepContext {
         CompletableFuture<Outcome<T>> done = new CompletableFuture<>();
         Ambient ambient = Ambient.capture(execution.engine.carriers);
         Runnable task = () -> {
-            Outcome<T> outcome = runHere(step -> ambient.call(() -> body.run(step)));
+            Outcome<T> outcome = runWith(ambient, body);
             if (!done.complete(outcome)) {
                 ambient.run(() -> late.accept(outcome));
             }
@@ -80,6 +80,15 @@ final class Attempt implements StepContext {
                 timedOut = true;
                 return done.cancel(false) ? null : done.join();
             }
+        }
+    }
+
+    /** The interceptors need the caller's context as much as the body does. */
+    private <T> Outcome<T> runWith(Ambient ambient, Step.Body<T> body) {
+        try {
+            return ambient.call(() -> runHere(body));
+        } catch (Throwable carrierFailed) {
+            return new Outcome<>(null, carrierFailed);
         }
     }
 

@@ -9,6 +9,7 @@ import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 
@@ -45,6 +46,7 @@ class ContextTest {
 
     @Test
     void theCallersContextReachesEveryStepIsRebuiltAfterAWaitAndStaysOnNoThread() {
+        List<String> intercepted = new CopyOnWriteArrayList<>();
         Flow<Boolean, String> flow = Flow.of("f", Boolean.class, String.class, (wait, run) -> {
             String first = run.parallel("p", List.<RunContext.Body<String>>of(branch -> seen(branch, "in-branch")))
                     .get(0);
@@ -55,6 +57,7 @@ class ContextTest {
         try (HarnessRuntime runtime = HarnessRuntime.builder()
                 .store(RunStore.inMemory())
                 .carry(new UserCarrier())
+                .intercept((step, next) -> intercepted.add(String.valueOf(USER.get())) ? next.call() : null)
                 .build()) {
             RunHandle<String> run;
             USER.set("ann");
@@ -71,6 +74,7 @@ class ContextTest {
 
             assertThat(run.result().output()).isEqualTo("r-1 " + TRACE + " ann, r-1 " + TRACE + " rebuilt ann");
             assertThat(runtime.start(flow, false).result().output()).isEqualTo("null " + "0".repeat(32) + " null");
+            assertThat(intercepted).containsExactly("ann", "rebuilt ann", "null");
         }
     }
 }
