@@ -23,3 +23,13 @@ graphs:
         input: {order: state.order}
         set: {receipt: result}
         next: END
+  confirm:
+    state:
+      properties:
+        order: {type: string}
+        card: {type: string}
+    start: ask
+    nodes:
+      ask:
+        person: {question: state, answer: {type: boolean}, expiry: 3d}
+        next: END

@@ -69,6 +69,11 @@ public final class Agent<O> implements Flow<String, O> {
         return format.type();
     }
 
+    /** The skills that it was given, with those that its registries hold now. */
+    public List<Skill<?, ?>> skills() {
+        return List.copyOf(config.toolbox().present().skills());
+    }
+
     @Override
     public O run(String input, RunContext run) throws Exception {
         return answer(Message.user(requireNonNull(input, "An agent's input is null")), run);

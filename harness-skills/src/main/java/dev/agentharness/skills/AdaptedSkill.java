@@ -6,6 +6,7 @@ import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,11 @@ record AdaptedSkill<I, O>(
     @Override
     public JsonNode masked(I input) {
         return skill.masked(input);
+    }
+
+    @Override
+    public Set<String> sensitiveNames() {
+        return skill.sensitiveNames();
     }
 
     @Override

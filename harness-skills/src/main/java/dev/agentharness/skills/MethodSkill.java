@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -91,6 +92,11 @@ final class MethodSkill extends BaseSkill<JsonNode, Object> {
     @Override
     public JsonNode masked(JsonNode input) {
         return arguments.masked(input);
+    }
+
+    @Override
+    public Set<String> sensitiveNames() {
+        return arguments.sensitiveNames();
     }
 
     @Override

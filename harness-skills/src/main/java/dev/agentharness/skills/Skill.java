@@ -8,6 +8,7 @@ import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.json.Sensitive;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,11 @@ public interface Skill<I, O> {
     /** Valid arguments as others may see them, without what is {@link Sensitive}. */
     default JsonNode masked(I input) {
         return inputType().masked().toTree(input);
+    }
+
+    /** The names of its {@link Sensitive} arguments, for masking what a model wrote, which need not be valid. */
+    default Set<String> sensitiveNames() {
+        return inputType().sensitiveNames();
     }
 
     /** Makes one attempt, with no journal, retry or guard. A failure is a result, not an exception. */

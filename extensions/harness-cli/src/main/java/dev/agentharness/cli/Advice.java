@@ -4,14 +4,17 @@ import dev.agentharness.core.PendingRequest;
 import dev.agentharness.core.Reason;
 import dev.agentharness.core.RunInfo;
 import dev.agentharness.core.RunResult;
+import dev.agentharness.core.json.Sensitive;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Tells a person what a run waits for, and the command that lets it go on. */
-record Advice(Path database, @Nullable Path file, @Nullable Path skills) {
+record Advice(Path database, @Nullable Path file, SkillFolder skills) {
     /** The library's own words for a wait name Java methods, which are no help here. */
     static String status(RunResult<?> result) {
         boolean needsReply = EnumSet.of(Reason.Kind.ANSWER, Reason.Kind.UNKNOWN_OUTCOME)
@@ -23,7 +26,7 @@ record Advice(Path database, @Nullable Path file, @Nullable Path skills) {
         List<String> lines = new ArrayList<>();
         boolean question = request.kind() == PendingRequest.Kind.QUESTION;
         lines.add((question ? "Question at " : "Unknown outcome of " + request.label() + " at ") + request.path() + ": "
-                + request.arguments());
+                + masked(request.arguments()));
         if (!request.message().isEmpty()) {
             lines.add("  Note: " + request.message());
         }
@@ -47,9 +50,18 @@ record Advice(Path database, @Nullable Path file, @Nullable Path skills) {
                 : "harness runs resume " + quoted(run.id()) + tenant + options();
     }
 
+    /** The journal has a model's arguments as it wrote them, and standard error often ends up in a log. */
+    private JsonNode masked(JsonNode arguments) {
+        JsonNode copy = arguments.deepCopy();
+        for (String name : skills.sensitiveNames()) {
+            copy.findParents(name).forEach(parent -> ((ObjectNode) parent).put(name, Sensitive.MASK));
+        }
+        return copy;
+    }
+
     private String options() {
         return " --db " + quoted(database) + " --file " + (file == null ? "FILE" : quoted(file))
-                + (skills == null ? "" : " --skills " + quoted(skills));
+                + (skills.folder == null ? "" : " --skills " + quoted(skills.folder));
     }
 
     /** People paste these commands into a shell, and a run's id may be anybody's text. */

@@ -49,7 +49,7 @@ abstract class CarryOnCommand extends Subcommand {
                 }
                 long seen = run.history().size();
                 steer(runtime, run);
-                Advice advice = new Advice(database.file, file, skills.folder);
+                Advice advice = new Advice(database.file, file, skills);
                 return definitions == null
                         ? leaveToOwner(run, advice)
                         : new Follower(terminal(), advice, json).follow(run, seen);

@@ -97,7 +97,7 @@ final class RunCommand extends Subcommand {
                                 .orElse(0);
                 RunHandle<JsonNode> run = runtime.start(flow, value, options);
                 terminal().note("Run \"" + run.id() + "\" in " + database.file);
-                return new Follower(terminal(), new Advice(database.file, file, skills.folder), json).follow(run, seen);
+                return new Follower(terminal(), new Advice(database.file, file, skills), json).follow(run, seen);
             }
         }
     }

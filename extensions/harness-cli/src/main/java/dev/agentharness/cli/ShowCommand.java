@@ -67,7 +67,7 @@ final class ShowCommand extends Subcommand {
         terminal.table(run.history().stream().map(ShowCommand::row).toList());
         for (PendingRequest request : run.pending()) {
             terminal.line("");
-            new Advice(database.file, null, null).on(request).forEach(terminal::line);
+            new Advice(database.file, null, new SkillFolder()).on(request).forEach(terminal::line);
         }
     }
 

@@ -1,11 +1,14 @@
 package dev.agentharness.cli;
 
+import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillRegistry;
 import dev.agentharness.skills.packages.SkillPackage;
 import dev.agentharness.skills.packages.SkillPackages;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -22,12 +25,20 @@ final class SkillFolder {
     @Nullable
     Path folder;
 
+    private List<Skill<?, ?>> loaded = List.of();
+
+    /** The names of the secret arguments of the skills that were loaded. */
+    Set<String> sensitiveNames() {
+        return loaded.stream().flatMap(skill -> skill.sensitiveNames().stream()).collect(Collectors.toSet());
+    }
+
     SkillRegistry load(Terminal terminal) {
         if (folder == null) {
             return SkillRegistry.of(List.of());
         }
         Contents contents = read(folder);
         contents.problems().forEach(problem -> terminal.note("warning: " + problem));
+        loaded = List.copyOf(contents.registry().skills());
         return contents.registry();
     }
 

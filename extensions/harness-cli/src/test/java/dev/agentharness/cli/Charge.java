@@ -1,6 +1,7 @@
 package dev.agentharness.cli;
 
 import dev.agentharness.core.Effect;
+import dev.agentharness.core.json.Sensitive;
 import dev.agentharness.skills.BaseSkill;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillContext;
@@ -13,10 +14,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A write for cashiers, whose outcome is unknown for the order "lost". */
 public final class Charge extends BaseSkill<Charge.Order, String> {
-    public record Order(String order) {}
+    public record Order(String order, @Sensitive @Nullable String card) {}
 
     public Charge() {
         super(SkillSpec.of("charge", "Charges an order", Effect.AT_MOST_ONCE).withRoles("cashier"));

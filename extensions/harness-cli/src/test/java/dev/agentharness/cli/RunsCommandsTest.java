@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentharness.config.Definitions;
 import dev.agentharness.core.json.Json;
+import dev.agentharness.core.json.Sensitive;
 import dev.agentharness.testkit.Replay;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -181,5 +182,14 @@ class RunsCommandsTest extends Workplace {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             harness("console", "--db", db, "--port", taken.getLocalPort()).refused(1, ":" + taken.getLocalPort());
         }
+    }
+
+    @Test
+    void adviceMasksWhatTheSkillsCallSensitive() {
+        assertThat(desk("confirm", "{\"order\": \"desk\", \"card\": \"4111-secret\"}")
+                        .exited(3)
+                        .err())
+                .contains("\"desk\"", Sensitive.MASK)
+                .doesNotContain("4111-secret");
     }
 }

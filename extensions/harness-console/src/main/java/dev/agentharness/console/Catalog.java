@@ -6,15 +6,19 @@ import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.graph.Graph;
 import dev.agentharness.graph.GraphFlow;
+import dev.agentharness.loop.Agent;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillRegistry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
@@ -25,6 +29,7 @@ final class Catalog {
     private final List<Flow<?, ?>> flows;
     private final List<SkillRegistry> registries;
     private final Map<JavaType, Set<String>> secrets = new ConcurrentHashMap<>();
+    private final Map<Skill<?, ?>, Set<String>> secretArguments = Collections.synchronizedMap(new WeakHashMap<>());
 
     Catalog(HarnessRuntime runtime, List<Flow<?, ?>> flows, List<SkillRegistry> registries) {
         this.runtime = runtime;
@@ -61,10 +66,23 @@ final class Catalog {
     }
 
     Masks masks() {
-        return new Masks(Stream.<JsonType<?>>concat(
-                        flows().values().stream().flatMap(flow -> Stream.of(flow.inputType(), flow.outputType())),
-                        skills().stream().flatMap(skill -> Stream.of(skill.inputType(), skill.outputType())))
-                .flatMap(type -> secrets.computeIfAbsent(type.javaType(), Masks::sensitiveNames).stream())
-                .collect(Collectors.toSet()));
+        Set<String> names = new HashSet<>();
+        List<Skill<?, ?>> known = new ArrayList<>(skills());
+        for (Flow<?, ?> flow : flows().values()) {
+            names.addAll(secretsOf(flow.inputType()));
+            names.addAll(secretsOf(flow.outputType()));
+            if (flow instanceof Agent<?> agent) {
+                known.addAll(agent.skills());
+            }
+        }
+        for (Skill<?, ?> skill : known) {
+            names.addAll(secretArguments.computeIfAbsent(skill, Skill::sensitiveNames));
+            names.addAll(secretsOf(skill.outputType()));
+        }
+        return new Masks(names);
+    }
+
+    private Set<String> secretsOf(JsonType<?> type) {
+        return secrets.computeIfAbsent(type.javaType(), any -> type.sensitiveNames());
     }
 }

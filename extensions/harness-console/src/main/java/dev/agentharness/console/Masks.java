@@ -3,52 +3,13 @@ package dev.agentharness.console;
 import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.Sensitive;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
-import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.introspect.ClassIntrospector;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Hides {@link Sensitive} fields on reading. The journal has no types, so a field is known by its name, wherever it is. */
 record Masks(Set<String> names) {
-    static Set<String> sensitiveNames(JavaType root) {
-        Set<String> names = new HashSet<>();
-        Set<JavaType> seen = new HashSet<>();
-        Deque<JavaType> open = new ArrayDeque<>(List.of(root));
-        ClassIntrospector classes = Json.mapper().serializationConfig().classIntrospectorInstance();
-        while (!open.isEmpty()) {
-            JavaType type = open.pop();
-            Class<?> raw = type.getRawClass();
-            if (!seen.add(type)) {
-                continue;
-            }
-            if (type.getContentType() != null) {
-                open.add(type.getContentType());
-            } else if (!raw.isPrimitive() && !raw.isEnum() && !raw.getName().matches("(java|tools\\.jackson)\\..*")) {
-                if (raw.isSealed()) {
-                    Stream.of(raw.getPermittedSubclasses())
-                            .map(Json.mapper()::constructType)
-                            .forEach(open::add);
-                }
-                for (var property : classes.introspectForSerialization(type, classes.introspectClassAnnotations(type))
-                        .findProperties()) {
-                    var accessor = property.getAccessor();
-                    if (accessor != null && accessor.hasAnnotation(Sensitive.class)) {
-                        names.add(property.getName());
-                    }
-                    open.add(property.getPrimaryType());
-                }
-            }
-        }
-        return names;
-    }
-
     /** What was shown masked must not be written back in place of the real value. */
     static JsonNode refuseMasked(JsonNode value) {
         if (value.toString().contains('"' + Sensitive.MASK + '"')) {

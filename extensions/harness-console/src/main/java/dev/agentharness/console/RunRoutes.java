@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.agentharness.core.Bounds;
+import dev.agentharness.core.Caller;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.Page;
@@ -19,6 +20,7 @@ import dev.agentharness.core.StateFlow;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.event.Recording;
 import dev.agentharness.core.event.RunEvent;
+import dev.agentharness.core.json.JsonType;
 import dev.agentharness.graph.Graph;
 import dev.agentharness.graph.GraphFlow;
 import dev.agentharness.graph.GraphHistory;
@@ -212,6 +214,9 @@ record RunRoutes(Catalog catalog) {
     private RunInfo fork(Call call) throws IOException {
         Fork wanted = call.body(Fork.class);
         RunHandle<JsonNode> run = catalog.run(call);
+        if (!call.access.allTenants()) {
+            checkRoles(call.caller(), run);
+        }
         String id = requireNonNullElse(wanted.id(), UUID.randomUUID().toString());
         JsonNode replacement = wanted.replacement();
         if (replacement == null || replacement.isNull()) {
@@ -224,6 +229,15 @@ record RunRoutes(Catalog catalog) {
             catalog.graphOf(run).ifPresent(graph -> checkState(graph, run, wanted.sequence(), fields));
         }
         return run.fork(wanted.sequence(), id, Masks.refuseMasked(replacement)).info();
+    }
+
+    /** A fork keeps its run's caller and may take any input, so it would lend that caller's roles. */
+    private static void checkRoles(Caller operator, RunHandle<?> run) {
+        Caller original = JsonType.of(Caller.class)
+                .fromTree(StepRoutes.event(run, 1).detail().path("caller"));
+        if (!operator.roles().containsAll(original.roles())) {
+            throw new Refusal(403, "MISSING_ROLE", "To fork this run you need its caller's roles: " + original.roles());
+        }
     }
 
     /** A node of a graph that is called from this one has another type of state, which only its own run can check. */

@@ -18,6 +18,7 @@ import dev.agentharness.memory.LongTermMemory;
 import dev.agentharness.memory.MemoryKey;
 import dev.agentharness.memory.StructuredMemory;
 import dev.agentharness.skills.Skill;
+import dev.agentharness.skills.SkillMethod;
 import dev.agentharness.skills.SkillSpec;
 import dev.agentharness.testkit.Replay;
 import dev.agentharness.testkit.ScriptedModel;
@@ -338,5 +339,50 @@ class ApiTest {
                         .isOne();
             }
         }
+    }
+
+    static final class Bank {
+        record Card(@Sensitive String number) {}
+
+        @SkillMethod(description = "Pays", effect = Effect.AT_MOST_ONCE, approval = true)
+        public String pay(String user, @Sensitive String pin, Card card) {
+            return "paid";
+        }
+    }
+
+    private static Agent<String> teller(Skill<?, ?> pay) {
+        return Agent.builder("teller")
+                .model(ScriptedModel.of(ScriptedModel.call(
+                        "pay", Map.of("user", "ann", "pin", "pin-secret", "card", Map.of("number", "card-secret")))))
+                .skills(pay)
+                .build();
+    }
+
+    private static void assertMasked(Client client) {
+        for (String view : List.of("/api/requests", "/api/runs/a", "/api/runs/a/events")) {
+            assertThat(client.get(view).text())
+                    .as(view)
+                    .contains("ann", Sensitive.MASK)
+                    .doesNotContain("secret");
+        }
+    }
+
+    @Test
+    void theSensitiveParametersOfAMethodAreMasked() {
+        Skill<?, ?> pay = Skill.ofMethods(new Bank()).get(0).withSpec(spec -> spec);
+        Agent<String> teller = teller(pay);
+        runtime.run(
+                Flow.of("outer", String.class, String.class, (text, run) -> run.call("ask", teller, text)),
+                "Pay",
+                RunOptions.id("a"));
+        try (Console knowing = Console.builder(runtime).skills(pay).start()) {
+            assertMasked(Client.of(knowing));
+        }
+    }
+
+    @Test
+    void theSkillsOfAKnownAgentAreMaskedWithoutBeingNamed() {
+        runtime.run(teller(Skill.ofMethods(new Bank()).get(0)), "Pay", RunOptions.id("a"));
+        assertMasked(api);
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentharness.core.Caller;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
+import dev.agentharness.core.RunFilter;
 import dev.agentharness.core.RunOptions;
 import dev.agentharness.memory.LongTermMemory;
 import dev.agentharness.memory.StructuredMemory;
@@ -191,6 +192,26 @@ class GuardsTest {
                     Console console = Console.start(runtime)) {
                 Client.of(console).get("/api/openapi.json").ok();
             }
+        }
+    }
+
+    @Test
+    void aForkLendsNobodyTheRolesOfItsRun() {
+        Flow<String, String> echo = Flow.of("echo", String.class, String.class, (text, run) -> text);
+        runtime.run(echo, "hi", RunOptions.id("1").caller(Caller.of("acme", "bea", "admin")));
+        try (Console console = Console.builder(runtime)
+                .authenticator(headers -> headers.first("x-role").map(role -> Caller.of("acme", "ann", role)))
+                .start()) {
+            String fork = "{'sequence':1,'replacement':'other'}";
+            assertThat(new Client(console.port(), List.of("X-Role", "clerk"))
+                            .post("/api/runs/1/fork", fork)
+                            .refusal())
+                    .isEqualTo("403 MISSING_ROLE");
+            assertThat(runtime.list(RunFilter.all()).items()).hasSize(1);
+            new Client(console.port(), List.of("X-Role", "admin"))
+                    .post("/api/runs/1/fork", fork)
+                    .ok();
+            Client.of(console).post("/api/runs/1/fork?tenant=acme", fork).ok();
         }
     }
 }

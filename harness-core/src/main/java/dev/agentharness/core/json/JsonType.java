@@ -4,6 +4,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.InvalidValueException;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -94,6 +95,11 @@ public final class JsonType<T> {
     /** This type for writing alone, with its {@link Sensitive} fields masked. */
     public JsonType<T> masked() {
         return masked.get();
+    }
+
+    /** The names of its {@link Sensitive} fields at any depth, for masking JSON whose type is not at hand. */
+    public Set<String> sensitiveNames() {
+        return Masking.sensitiveNames(type);
     }
 
     /** For writing a value whose declared type is not at hand: as state, with each member of a sealed type tagged wherever it stands. */

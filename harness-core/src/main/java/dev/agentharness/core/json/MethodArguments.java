@@ -91,6 +91,13 @@ public final class MethodArguments {
         return values;
     }
 
+    /** The names of the {@link Sensitive} parameters, and of such fields within any parameter. */
+    public Set<String> sensitiveNames() {
+        Set<String> all = new HashSet<>(sensitive);
+        types.values().forEach(type -> all.addAll(type.sensitiveNames()));
+        return Set.copyOf(all);
+    }
+
     /** The arguments without what is {@link Sensitive}. */
     public JsonNode masked(JsonNode conformed) {
         ObjectNode shown = Json.object();
