@@ -16,8 +16,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Draws a graph as JSON, and that JSON as Mermaid. */
 final class Diagram {
-    /** What a run has done, by node and by pair of nodes. */
-    record Colours(Map<String, String> statuses, Map<String, Integer> visits, Set<List<String>> taken) {}
+    /** What a run has done, by node and by edge. */
+    record Colours(Map<String, String> statuses, Map<String, Integer> visits, Set<Edge> taken) {}
+
+    record Edge(String from, String to, boolean onError) {}
 
     private Diagram() {}
 
@@ -61,9 +63,10 @@ final class Diagram {
                     .put(
                             "taken",
                             colours.taken()
-                                    .contains(List.of(
+                                    .contains(new Edge(
                                             prefix + edge.get("from").asString(),
-                                            prefix + edge.get("to").asString()))));
+                                            prefix + edge.get("to").asString(),
+                                            edge.get("kind").asString().equals("error")))));
         }
         return json;
     }

@@ -23,8 +23,8 @@ final class Strand<S> {
     private static final Pattern VISIT = Pattern.compile("(.+)#\\d+(?::(\\w+))?", Pattern.DOTALL);
     private static final Pattern ESCAPE = Pattern.compile("%u(\\p{XDigit}{4})|%(\\p{XDigit}{2})");
 
-    /** What all the strands of a run have found. Edges are pairs of nodes. */
-    record Findings<S>(String runId, List<Visit<S>> visits, Set<List<String>> edges) {}
+    /** What all the strands of a run have found.  */
+    record Findings<S>(String runId, List<Visit<S>> visits, Set<Diagram.Edge> edges) {}
 
     private final Definition<S> graph;
     private final Findings<S> findings;
@@ -48,7 +48,7 @@ final class Strand<S> {
     static <S> Strand<S> start(Definition<S> graph, Findings<S> findings, String prefix, Trail state) {
         Strand<S> strand = new Strand<>(graph, findings, prefix, state);
         if (requireNonNull(graph.vertices().get(Graph.START)).exit() instanceof Exit.Plain<S> plain) {
-            strand.take(Graph.START, JsonNodeFactory.instance.stringNode(plain.to()));
+            strand.take(Graph.START, JsonNodeFactory.instance.stringNode(plain.to()), false);
         }
         return strand;
     }
@@ -62,7 +62,7 @@ final class Strand<S> {
         boolean done = depth == path.size() - 1 && event.type() == EventType.SCOPE_DONE;
         Matcher name = VISIT.matcher(segment);
         if (!name.matches()) {
-            
+
             return state;
         }
         String node = unescape(name.group(1));
@@ -70,7 +70,10 @@ final class Strand<S> {
         if (done) {
             JsonNode outcome = event.value();
             state = state.then(outcome.path(StateFlow.CHANGE));
-            take(Walk.JOIN.equals(name.group(2)) ? null : node, outcome.path(StateFlow.NEXT));
+            take(
+                    Walk.JOIN.equals(name.group(2)) ? null : node,
+                    outcome.path(StateFlow.NEXT),
+                    Walk.ERROR.equals(name.group(2)));
             if (visit != null) {
                 visit.done(state);
             }
@@ -83,13 +86,15 @@ final class Strand<S> {
             return inner.computeIfAbsent(segment, any -> start(subgraph, findings, prefix + node + "/", state))
                     .read(event, path, depth + 1);
         }
-        if (Walk.JOIN.equals(name.group(2)) && event.type() == EventType.SCOPE_DONE && path.subList(depth + 1, path.size()).equals(List.of(Fork.ITEMS))) {
-JsonNode items = event.value();
-for (int i = 0; i < items.size(); i++) {
-branch("[" + i + "]").state = items.get(i).isNull() ? state : state.then(items.get(i));
-}
-}
-if (Walk.JOIN.equals(name.group(2))
+        if (Walk.JOIN.equals(name.group(2))
+                && event.type() == EventType.SCOPE_DONE
+                && path.subList(depth + 1, path.size()).equals(List.of(Fork.ITEMS))) {
+            JsonNode items = event.value();
+            for (int i = 0; i < items.size(); i++) {
+                branch("[" + i + "]").state = items.get(i).isNull() ? state : state.then(items.get(i));
+            }
+        }
+        if (Walk.JOIN.equals(name.group(2))
                 && depth + 2 < path.size()
                 && path.get(depth + 1).equals(Exit.BRANCHES)) {
             return branch(path.get(depth + 2)).read(event, path, depth + 3);
@@ -113,17 +118,18 @@ if (Walk.JOIN.equals(name.group(2))
         return visit;
     }
 
-    private void take(@Nullable String from, JsonNode next) {
+    private void take(@Nullable String from, JsonNode next, boolean onError) {
         inner.clear();
         // A visit that leaves its edge to be chosen keeps the walk at its node.
-way = next.isMissingNode() ? way : next;
+        way = next.isMissingNode() ? way : next;
         List<JsonNode> targets = next.isString()
                 ? List.of(next)
                 : next.has(Exit.EACH)
                         ? List.of(next.get(Exit.EACH))
                         : List.copyOf(next.path(Exit.BRANCHES).values());
         if (from != null) {
-            targets.forEach(to -> findings.edges().add(List.of(prefix + from, prefix + to.asString())));
+            targets.forEach(
+                    to -> findings.edges().add(new Diagram.Edge(prefix + from, prefix + to.asString(), onError)));
         }
         for (int i = 0; i < next.path(Exit.BRANCHES).size(); i++) {
             branch("[" + i + "]").way = targets.get(i);

@@ -79,6 +79,17 @@ class HistoryTest extends GraphFixture {
     }
 
     @Test
+    void anErrorEdgeBesideAPlainOneIsNotDrawnAsTaken() {
+        Graph<Job> both = line(graph("a"), "a").onError("a", Graph.END).build();
+        assertThat(both.history(start(both))
+                        .toJson()
+                        .get("edges")
+                        .valueStream()
+                        .map(edge -> edge.get("kind").asString() + " " + edge.get("taken")))
+                .containsExactly("plain true", "plain true", "error false");
+    }
+
+    @Test
     void aNodesNameStaysTextInMermaid() {
         String name = "a\"] --> <b>\nend";
         assertThat(line(graph(name), name).build().toMermaid()).contains("n1[\"a#34;#93; --#62; #60;b#62;#10;end\"]");

@@ -66,6 +66,8 @@ public final class Console implements AutoCloseable {
         Set<String> hosts = new HashSet<>(settings.hosts);
         hosts.add(host);
         Gate gate = new Gate(token, settings.caller, settings.authenticator, hosts, Set.copyOf(settings.origins));
+        // The JDK's server has no other switch for this, and without it each reply's body waits 40 ms for an ACK.
+        System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
         try {
             server = HttpServer.create(new InetSocketAddress(settings.address, settings.port), 1_024);
         } catch (IOException e) {

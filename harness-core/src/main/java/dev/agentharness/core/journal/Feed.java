@@ -22,6 +22,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,6 +38,9 @@ public final class Feed implements Subscription, Watchers.Watcher {
     private static final Logger log = LoggerFactory.getLogger(Feed.class);
     private static final int PAGE = 256;
     private static final int MAX_WAITING_TEXT = 10_000;
+
+    private static final int FEW_LISTENERS = 8;
+    private static final long PAUSE_PER_LISTENER_NANOS = 1_000_000;
 
     private final RunStore store;
     private final Watchers watchers;
@@ -84,8 +88,10 @@ public final class Feed implements Subscription, Watchers.Watcher {
 
     @Override
     public void changed() {
-        changed = true;
-        wake.release();
+        if (!changed) {
+            changed = true;
+            wake.release();
+        }
     }
 
     @Override
@@ -100,7 +106,8 @@ public final class Feed implements Subscription, Watchers.Watcher {
     public void catchUp() {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
         catchingUp.add(done);
-        changed();
+        changed = true;
+        wake.release();
         CompletableFuture.anyOf(done, ended).join();
     }
 
@@ -121,6 +128,9 @@ public final class Feed implements Subscription, Watchers.Watcher {
                     readStore(quiet);
                 }
                 deliverText();
+                // Each listener reads the store for itself. The more there are, the larger their batches, so the cost
+                // stays level.
+                LockSupport.parkNanos(PAUSE_PER_LISTENER_NANOS * Math.max(0, watchers.count(uid) - FEW_LISTENERS));
                 quiet = !ended.isDone() && !wake.tryAcquire(poll.toNanos(), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException e) {

@@ -47,4 +47,8 @@ public final class Watchers {
             watchers.forEach(watcher -> watcher.streamed(event));
         }
     }
+
+    int count(String uid) {
+        return byRun.getOrDefault(uid, List.of()).size();
+    }
 }

@@ -16,7 +16,7 @@ CREATE TABLE harness_runs (
   created_at bigint NOT NULL,
   updated_at bigint NOT NULL,
   conversation text,
-  UNIQUE (tenant, id)
+  UNIQUE (id, tenant)
 );
 CREATE UNIQUE INDEX harness_runs_open_turn ON harness_runs (tenant, conversation) WHERE conversation IS NOT NULL AND NOT finished;
 CREATE INDEX harness_runs_due ON harness_runs (due_at) WHERE owner IS NULL AND due_at IS NOT NULL;
