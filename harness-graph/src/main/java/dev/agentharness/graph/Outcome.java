@@ -48,7 +48,9 @@ record Outcome<S>(State<S> state, @Nullable JsonNode change, JsonNode next, List
 
     JsonNode toJson() {
         ObjectNode json = Json.object();
-if (!next.isMissingNode()) { json.set(StateFlow.NEXT, next); }
+        if (!next.isMissingNode()) {
+            json.set(StateFlow.NEXT, next);
+        }
         if (change != null) {
             json.set(StateFlow.CHANGE, change);
         }

@@ -49,7 +49,7 @@ public final class HelpDesk {
                         (ticket, check) -> check.verified()
                                 ? ticket.withVerified(true)
                                 : ticket.withVerified(false).withFact("We could not verify your account."))
-.node(
+                .node(
                         "open",
                         skills.create,
                         ticket -> new HelpDeskSkills.NewTicket(ticket.user(), ticket.text()),

@@ -77,7 +77,8 @@ public final class Wide {
                 .build()) {
             Wide wide = new Wide(runtime);
             Table.head("Job", "Size", "ms", "Ten times the size, ms", "Growth");
-            time("Skill calls over MCP on HTTP", 30, wide::mcp); time("Streamed tokens, to a listener", 2_000, wide::streaming);
+            time("Skill calls over MCP on HTTP", 30, wide::mcp);
+            time("Streamed tokens, to a listener", 2_000, wide::streaming);
             time("Skills: building an agent, and a run that searches them", 50, wide::skills);
             time("Eight results of so many KB", 100, size -> wide.loop(8, size, ContextPolicy.defaults()));
             time(
@@ -90,7 +91,6 @@ public final class Wide {
             time("Listing runs, 100 to a page", 1_000, wide::listing);
             time("The crash sweep, over so many writes", 5, Wide::sweep);
             time("Loading a YAML graph of so many nodes, and one run", 20, wide::definition);
-            
         }
         System.exit(0);
     }
