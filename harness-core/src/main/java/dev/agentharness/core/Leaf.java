@@ -8,10 +8,10 @@ import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.stats.Mark;
 import dev.agentharness.core.telemetry.Activity;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A step that has no recorded result: how a read runs, and how a read or a write is recorded. */
@@ -177,11 +177,9 @@ final class Leaf<T> {
     }
 
     synchronized void mark(Mark mark) {
-        marks = Stream.concat(
-                        marks.stream(),
-                        Stream.of(new Mark(
-                                Names.label(mark.kind()), Names.label(mark.name()), mark.failed(), mark.score())))
-                .toList();
+        List<Mark> more = new ArrayList<>(marks);
+        more.add(new Mark(Names.label(mark.kind()), Names.label(mark.name()), mark.failed(), mark.score()));
+        marks = more;
     }
 
     Spend takeSpend() {

@@ -5,6 +5,7 @@ import static dev.agentharness.testkit.ScriptedModel.text;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.agentharness.config.Definitions;
+import dev.agentharness.console.Console;
 import dev.agentharness.core.Caller;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.Flow;
@@ -167,6 +168,27 @@ abstract class ManualSnippets {
                 .rule(text -> text.contains("invoice"), "billing")
                 .classifier(model)
                 .build();
+    }
+
+    void console1(SkillRegistry registry, ModelRouter router, LongTermMemory lessons) {
+        System.out.println(Console.start(runtime).url());
+
+        Console console = Console.builder(runtime)
+                .port(8080)
+                .skills(registry)
+                .models(router)
+                .memory(lessons)
+                .start();
+    }
+
+    interface Logins {
+        Optional<Caller> callerOf(String header);
+    }
+
+    void console2(Logins logins) {
+        Console.builder(runtime)
+                .authenticator(headers -> headers.first("Authorization").flatMap(logins::callerOf))
+                .start();
     }
 
     void definitions1() throws Exception {

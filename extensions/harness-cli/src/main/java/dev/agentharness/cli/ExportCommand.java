@@ -1,7 +1,7 @@
 package dev.agentharness.cli;
 
 import dev.agentharness.core.HarnessRuntime;
-import dev.agentharness.core.event.Recording;
+import dev.agentharness.core.Recording;
 import java.nio.charset.StandardCharsets;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

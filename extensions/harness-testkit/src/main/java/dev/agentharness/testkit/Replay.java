@@ -1,11 +1,11 @@
 package dev.agentharness.testkit;
 
 import dev.agentharness.core.Flow;
+import dev.agentharness.core.Recording;
 import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.RunResult;
 import dev.agentharness.core.RunStatus;
 import dev.agentharness.core.event.EventType;
-import dev.agentharness.core.event.Recording;
 import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.store.Entry;

@@ -1,7 +1,6 @@
-package dev.agentharness.core.event;
+package dev.agentharness.core;
 
-import dev.agentharness.core.RunHandle;
-import dev.agentharness.core.RunInfo;
+import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.json.Json;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
