@@ -32,8 +32,7 @@ record PostOffice(Engine engine) {
                     new String(requireNonNull(letter.payload()), UTF_8),
                     null,
                     "");
-            if (letter.awaitsReply() && engine.store.request(letter.id()).isEmpty()) {
-                // Its sender was cancelled.
+            if (letter.awaitsReply() && isCalledOff(letter)) {
                 letters.withdrawLetter(letter.id());
             } else if (letters.deliver(
                     letter.id(), new Mail(listener.uid(), Notes.write(message), now, listener.id(), true))) {
@@ -50,5 +49,14 @@ record PostOffice(Engine engine) {
                 engine.mailPosted.accept(request.uid());
             }
         });
+    }
+
+    /** A cancel counts from when it is in the sender's inbox, since an owner may not have acted on it yet. */
+    private boolean isCalledOff(StoredLetter request) {
+        return engine.store.get(request.sender()).stream()
+                        .filter(sender -> sender.mail() > sender.mailRead())
+                        .flatMap(sender -> engine.store.inbox(sender.uid(), sender.mailRead()).stream())
+                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == Notes.Message.Kind.CANCEL)
+                || engine.store.request(request.id()).isEmpty();
     }
 }

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -208,6 +209,35 @@ class MailboxTest extends OnEveryStore {
                                 run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work"))))
                         .output())
                 .isEqualTo("false");
+    }
+
+    @Test
+    void norIsItServedBeforeTheSendersOwnerHasActedOnTheCancel() throws InterruptedException {
+        RequestTopic<String, String> jobs = topic("worker", Effect.AT_MOST_ONCE);
+        Semaphore hold = new Semaphore(0);
+        RunHandle<String> asker = runtime.start(
+                flow(run -> parallel(
+                        run,
+                        branch -> jobs.request(branch, "ask", "job"),
+                        branch -> branch.step("busy", Effect.AT_MOST_ONCE, String.class, step -> {
+                            done.add("busy");
+                            hold.acquire();
+                            return "";
+                        }))),
+                "");
+        eventually(() ->
+                done.contains("busy") && asker.history().stream().anyMatch(event -> event.type() == EventType.ASKED));
+        asker.cancel();
+        try {
+            assertThat(ended(start(
+                                    "worker",
+                                    "w",
+                                    run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work"))))
+                            .output())
+                    .isEqualTo("false");
+        } finally {
+            hold.release();
+        }
     }
 
     /** The clock stands still, so no timeout can be what ends it. */
