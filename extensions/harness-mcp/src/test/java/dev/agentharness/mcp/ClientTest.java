@@ -12,6 +12,7 @@ import dev.agentharness.skills.SkillResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -100,7 +101,11 @@ class ClientTest {
     void parallelCallsSurviveAForgottenSession() {
         server = http().timeout(Duration.ofSeconds(5)).connect();
         fake.sessions.clear();
-        assertThat(IntStream.range(0, 8).parallel().mapToObj(i -> call("put")).toList())
+        // A thread each: the JDK's HTTP client completes its replies on the common pool, which must not be blocked.
+        var calls = IntStream.range(0, 8)
+                .mapToObj(i -> CompletableFuture.supplyAsync(() -> call("put"), task -> new Thread(task).start()))
+                .toList();
+        assertThat(calls.stream().map(CompletableFuture::join).toList())
                 .allSatisfy(run -> assertThat(run.output().success()).isTrue());
         assertThat(fake.calls).hasSize(8);
     }
