@@ -26,6 +26,10 @@ final class Link {
 
     /** @throws RefusedException if the request was not sent; any other exception leaves that open */
     <T> T send(Function<McpAsyncClient, Mono<T>> request) {
+        return PoolSparing.call(() -> exchange(request));
+    }
+
+    private <T> T exchange(Function<McpAsyncClient, Mono<T>> request) {
         Session session;
         try {
             session = live();

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -101,7 +102,6 @@ class ClientTest {
     void parallelCallsSurviveAForgottenSession() {
         server = http().timeout(Duration.ofSeconds(5)).connect();
         fake.sessions.clear();
-        // A thread each: the JDK's HTTP client completes its replies on the common pool, which must not be blocked.
         var calls = IntStream.range(0, 8)
                 .mapToObj(i -> CompletableFuture.supplyAsync(() -> call("put"), task -> new Thread(task).start()))
                 .toList();
@@ -117,6 +117,20 @@ class ClientTest {
         fake.onCall = number -> answer;
         assertThat(call("put").reason().kind()).isEqualTo(Reason.Kind.UNKNOWN_OUTCOME);
         assertThat(fake.calls).hasSize(1);
+    }
+
+    @Test
+    void callsThatFillTheCommonPoolAreAnswered() {
+        assertThat(ForkJoinPool.getCommonPoolParallelism())
+                .as("with one thread, JDK 17 does not use the pool")
+                .isGreaterThan(1);
+        server = http().timeout(Duration.ofSeconds(5)).connect();
+        fake.sessions.clear();
+        var calls = IntStream.range(0, 4 * ForkJoinPool.getCommonPoolParallelism())
+                .mapToObj(i -> CompletableFuture.supplyAsync(() -> call("put")))
+                .toList();
+        assertThat(calls)
+                .allSatisfy(call -> assertThat(call.join().output().success()).isTrue());
     }
 
     @Test
