@@ -21,6 +21,7 @@ import dev.agentharness.core.store.Snapshot;
 import dev.agentharness.core.store.StoredLetter;
 import dev.agentharness.core.store.StoredRequest;
 import dev.agentharness.core.store.StoredRun;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -407,5 +408,31 @@ public abstract class RunStoreContract {
         assertEquals(List.of(), store.figures(FigureFilter.since(Instant.ofEpochSecond(100))));
         store.delete(List.of("a"));
         assertEquals(List.of(figure), store.figures(all));
+    }
+
+    @Test
+    final void aPeriodOfFiguresIsExactToTheMillisecondAcrossDays() {
+        long day = Duration.ofDays(1).toMillis();
+        List<Long> times = List.of(day - 1, day, day + 1, 2 * day - 1, 3 * day);
+        Figure figure = new Figure("skill", "s", 1, 0, 3, 3, 0, 0, 0, 0);
+        for (long time : times) {
+            StoredRun run = create("at-" + time);
+            Entry last = new Entry(2, EventType.RUN_COMPLETED, "", "", time, null, null, null);
+            Commit.Release release = new Commit.Release("COMPLETED", null, true, null, List.of(figure));
+            assertTrue(commit(new Commit(
+                    run.uid(), run.epoch(), 0, null, List.of(last), List.of(), List.of(), List.of(), release)));
+        }
+        for (long from : times) {
+            for (long before : times) {
+                assertEquals(
+                        times.stream()
+                                .filter(time -> time >= from && time < before)
+                                .map(time -> figure)
+                                .reduce(Figure::plus)
+                                .stream()
+                                .toList(),
+                        store.figures(FigureFilter.between(Instant.ofEpochMilli(from), Instant.ofEpochMilli(before))));
+            }
+        }
     }
 }

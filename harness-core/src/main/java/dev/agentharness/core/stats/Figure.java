@@ -4,6 +4,8 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Totals for one skill, model, flow or other thing that is counted.
@@ -65,5 +67,11 @@ public record Figure(
                 nanoCost + other.nanoCost,
                 unpricedCalls + other.unpricedCalls,
                 totalScore + other.totalScore);
+    }
+
+    /** The figures added up by kind and name. */
+    public static List<Figure> totals(Stream<Figure> figures) {
+        return List.copyOf(figures.collect(Collectors.toMap(Figure::key, figure -> figure, Figure::plus))
+                .values());
     }
 }

@@ -15,7 +15,6 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The store on the heap. One lock guards all of it; no method does more under it than a few map operations. */
@@ -392,14 +391,12 @@ final class MemoryStore implements RunStore {
     @Override
     public synchronized List<Figure> figures(FigureFilter filter) {
         RunQuery runs = new RunQuery(filter.tenant(), null, filter.flow(), null, null, null, 0);
-        return List.copyOf(byUid.values().stream()
+        return Figure.totals(byUid.values().stream()
                 .filter(run -> runs.matches(run.created))
                 .flatMap(run -> run.figures.stream())
                 .filter(filed -> filed.time() >= filter.from().toEpochMilli()
                         && filed.time() < filter.before().toEpochMilli())
-                .flatMap(filed -> filed.figures().stream())
-                .collect(Collectors.toMap(Figure::key, figure -> figure, Figure::plus))
-                .values());
+                .flatMap(filed -> filed.figures().stream()));
     }
 
     @Override

@@ -8,20 +8,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The SQL for figures. Their one index is by time, since every further one would cost each run's last commit a page. */
+/**
+ * The SQL for figures. Rows are keyed by day, kind and name, so that SQLite adds them up as it reads them: sorting a
+ * period's rows would take three times as long again.
+ */
 final class SqlFigures {
     static final String INSERT = """
-            INSERT INTO harness_figures (time, run, seq, kind, name, tenant, flow, count, failures, millis, max_millis, tokens, nano_cost, unpriced, score)
-            SELECT ?, uid, ?, ?, ?, tenant, flow, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ?""";
+            INSERT INTO harness_figures (day, time, run, seq, kind, name, tenant, flow, count, failures, millis, max_millis, tokens, nano_cost, unpriced, score)
+            SELECT ?, ?, uid, ?, ?, ?, tenant, flow, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ?""";
 
-    /** Before the run's entries go. */
-    static final String DELETE = """
-            DELETE FROM harness_figures WHERE (time, run) IN (SELECT time, run FROM harness_entries WHERE run = ?)""";
+    private static final long DAY_MILLIS = 86_400_000;
 
     private SqlFigures() {}
 
     static List<@Nullable Object> row(Commit commit, Figure f) {
         return SqlCommits.row(
+                commit.last().time() / DAY_MILLIS,
                 commit.last().time(),
                 commit.last().sequence(),
                 f.kind(),
@@ -38,15 +40,17 @@ final class SqlFigures {
     }
 
     static List<Figure> total(Sql sql, FigureFilter filter) throws SQLException {
+        long from = filter.from().toEpochMilli();
+        long before = filter.before().toEpochMilli();
         Object[] parameters = Stream.of(
-                        filter.from().toEpochMilli(), filter.before().toEpochMilli(), filter.tenant(), filter.flow())
+                        from / DAY_MILLIS, before / DAY_MILLIS, from, before, filter.tenant(), filter.flow())
                 .filter(Objects::nonNull)
                 .toArray();
-        return sql.query(
+        List<Figure> daily = sql.query(
                 "SELECT kind, name, sum(count), sum(failures), sum(millis), max(max_millis), sum(tokens), sum(nano_cost),"
-                        + " sum(unpriced), sum(score) FROM harness_figures WHERE time >= ? AND time < ?"
+                        + " sum(unpriced), sum(score) FROM harness_figures WHERE day BETWEEN ? AND ? AND time >= ? AND time < ?"
                         + (filter.tenant() == null ? "" : " AND tenant = ?")
-                        + (filter.flow() == null ? "" : " AND flow = ?") + " GROUP BY kind, name",
+                        + (filter.flow() == null ? "" : " AND flow = ?") + " GROUP BY day, kind, name",
                 row -> new Figure(
                         row.getString(1),
                         row.getString(2),
@@ -59,5 +63,6 @@ final class SqlFigures {
                         row.getLong(9),
                         row.getDouble(10)),
                 parameters);
+        return Figure.totals(daily.stream());
     }
 }

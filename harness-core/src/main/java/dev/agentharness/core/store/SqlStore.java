@@ -296,9 +296,9 @@ final class SqlStore implements RunStore {
                     .filter(i -> counts[i] == 1)
                     .mapToObj(rows::get)
                     .toList();
-            sql.batch(SqlFigures.DELETE, deleted);
+
             sql.batch(SqlLetters.DELETE_SENT, deleted);
-            for (String table : List.of("entries", "inbox", "requests", "snapshots")) {
+            for (String table : List.of("entries", "inbox", "requests", "snapshots", "figures")) {
                 sql.batch("DELETE FROM harness_" + table + " WHERE run = ?", deleted);
             }
             return deleted.size();

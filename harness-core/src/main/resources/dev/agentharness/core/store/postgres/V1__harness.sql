@@ -71,6 +71,7 @@ CREATE INDEX harness_letters_waiting ON harness_letters (box, number) WHERE take
 CREATE INDEX harness_letters_sender ON harness_letters (sender);
 
 CREATE TABLE harness_figures (
+  day        bigint NOT NULL,
   time       bigint NOT NULL,
   run        text COLLATE "C" NOT NULL,
   seq        bigint NOT NULL,
@@ -86,8 +87,9 @@ CREATE TABLE harness_figures (
   nano_cost  bigint NOT NULL,
   unpriced   bigint NOT NULL,
   score      double precision NOT NULL,
-  PRIMARY KEY (time, run, seq, kind, name)
+  PRIMARY KEY (day, kind, name, run, seq)
 );
+CREATE INDEX harness_figures_run ON harness_figures (run);
 
 CREATE TABLE harness_turns (
   tenant       text COLLATE "C" NOT NULL,
