@@ -40,7 +40,7 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
 
     void resume(StoredRun seen, RunOptions options) {
         Notes.Resume resume = new Notes.Resume(options.bounds, options.changedStepsAllowed);
-        if (isAboutToPause(launcher.current(seen))) {
+        if (Inbox.hasUnread(engine.store, launcher.current(seen), Notes.Message.Kind.PAUSE)) {
             launcher.follow(seen, null, false, null, PAUSE_PATIENCE);
         }
         while (true) {
@@ -57,12 +57,6 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
                 return;
             }
         }
-    }
-
-    private boolean isAboutToPause(StoredRun run) {
-        return run.mail() > run.mailRead()
-                && engine.store.inbox(run.uid(), run.mailRead()).stream()
-                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == Notes.Message.Kind.PAUSE);
     }
 
     void delete(StoredRun seen) {

@@ -169,13 +169,25 @@ final class Dispatcher {
     CompletableFuture<@Nullable Ending> executeInBackground(
             Execution execution, Flow<?, ?> flow, @Nullable Ambient callers) {
         CompletableFuture<@Nullable Ending> ended = inBackground(
-                execution.run, () -> execute(execution, flow, () -> callers != null ? callers : rebuilt(execution)));
+                execution.run,
+                () -> executeUnwatched(execution, flow, () -> callers != null ? callers : rebuilt(execution)));
         var unused = execution.over.thenAccept(abandoned -> {
             if (abandoned) {
                 ended.complete(null);
             }
         });
         return ended;
+    }
+
+    /** On one of the library's threads, where a failure may have no caller to go to. */
+    private @Nullable Ending executeUnwatched(Execution execution, Flow<?, ?> flow, Supplier<Ambient> ambient) {
+        try {
+            return execute(execution, flow, ambient);
+        } catch (RuntimeException | Error e) {
+            execution.tracing.logging(
+                    () -> log.warn("Run \"{}\" was interrupted: {}", execution.run.id(), e.getMessage()));
+            throw e;
+        }
     }
 
     private Ambient rebuilt(Execution execution) {
@@ -188,7 +200,7 @@ final class Dispatcher {
             try {
                 ended.complete(work.get());
             } catch (RuntimeException | Error e) {
-                Tracing.logging(run, () -> log.warn("Run \"{}\" was interrupted: {}", run.id(), e.getMessage()));
+
                 ended.completeExceptionally(e);
             }
             engine.watchers.changed(run.uid());
@@ -239,10 +251,8 @@ final class Dispatcher {
     /** For executions that did not stop in time: others may take their runs, and what they still write comes as mail. */
     void fenceAll() {
         for (Execution execution : executions.values()) {
-            Tracing.logging(
-                    execution.run,
-                    () -> log.warn(
-                            "Run \"{}\" did not stop in time and is left to the next owner", execution.run.id()));
+            execution.tracing.logging(() ->
+                    log.warn("Run \"{}\" did not stop in time and is left to the next owner", execution.run.id()));
             engine.store.disown(execution.run.uid(), execution.run.epoch(), engine.clock.millis());
         }
     }
@@ -329,9 +339,11 @@ final class Dispatcher {
             execution = load(claimed);
         } catch (RuntimeException | Error e) {
             giveUp(claimed.uid());
+            Tracing.logging(
+                    claimed, () -> log.warn("Run \"{}\" could not be loaded: {}", claimed.id(), e.getMessage()));
             throw e;
         }
-        return execute(execution, requireNonNull(flows.get(claimed.flow())), () -> rebuilt(execution));
+        return executeUnwatched(execution, requireNonNull(flows.get(claimed.flow())), () -> rebuilt(execution));
     }
 
     List<Flow<?, ?>> flows() {

@@ -41,8 +41,6 @@ final class Execution implements Journal.Owner {
     /** What the flow has given its conversation. */
     volatile @Nullable JsonNode turn;
 
-    volatile boolean usesMailbox;
-
     private final Set<Attempt> reads = ConcurrentHashMap.newKeySet();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable Stop stop;
@@ -135,7 +133,7 @@ final class Execution implements Journal.Owner {
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
             if (release(chosen, mailSeen)) {
-                if (usesMailbox || history.usedMailbox) {
+                if (history.usedMailbox) {
                     Deadlocks.checkAfter(engine, run, chosen);
                 }
                 return chosen;

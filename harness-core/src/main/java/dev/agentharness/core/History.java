@@ -27,8 +27,8 @@ final class History {
     /** Takeovers since a step last finished. */
     int fruitlessTakeovers;
 
-    /** Whether it has waited for a message or a reply. */
-    boolean usedMailbox;
+    /** Whether it has waited for a message or a reply, or its code has now reached for the mailbox. */
+    volatile boolean usedMailbox;
 
     private @Nullable Failure failure;
 
@@ -118,7 +118,9 @@ final class History {
             node = node.child(segment);
         }
         node.apply(entry);
-        usedMailbox |= entry.type() == EventType.ASKED && !entry.label().equals(Waits.ASK);
+        if (entry.type() == EventType.ASKED && !entry.label().equals(Waits.ASK)) {
+            usedMailbox = true;
+        }
         if (node.result != null || entry.type() == EventType.OUTCOME_UNKNOWN) {
             fruitlessTakeovers = 0;
         }

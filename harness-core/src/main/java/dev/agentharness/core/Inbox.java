@@ -78,4 +78,11 @@ final class Inbox {
         return suspension.waits.stream()
                 .anyMatch(wait -> wait.until() <= now || next(wait.target()) != null || nudges.contains(wait.target()));
     }
+
+    /** Whether a message of this kind has come since the run last rested. */
+    static boolean hasUnread(RunStore store, StoredRun run, Notes.Message.Kind kind) {
+        return run.mail() > run.mailRead()
+                && store.inbox(run.uid(), run.mailRead()).stream()
+                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == kind);
+    }
 }

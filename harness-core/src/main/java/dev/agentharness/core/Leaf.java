@@ -12,10 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A step that has no recorded result: how a read runs, and how a read or a write is recorded. */
 final class Leaf<T> {
+    private static final int RETRIES_NOTED = 10;
+
     final Scope scope;
     final StepNode node;
     final Step<T> step;
@@ -27,6 +30,7 @@ final class Leaf<T> {
 
     private final long began = System.nanoTime();
     private volatile List<Mark> marks = List.of();
+    private List<Notes.Retried> retried = List.of();
 
     Leaf(Scope scope, StepNode node, Step<T> step, Step.Body<T> body, Arguments arguments, Activity activity) {
         this.activity = activity;
@@ -56,7 +60,7 @@ final class Leaf<T> {
             if (!failure.retryable() || number >= step.retry.maxAttempts()) {
                 throw fail(number > 1 ? failure.withRetriesSpent() : failure, thrown, null);
             }
-            backOff(number);
+            backOff(number, failure);
         }
     }
 
@@ -73,7 +77,11 @@ final class Leaf<T> {
         unrecorded.set(Meter.upFront(step));
     }
 
-    void backOff(int attempt) {
+    void backOff(int attempt, Failure failure) {
+        retried = Stream.concat(
+                        retried.stream().skip(Math.max(0, retried.size() + 1 - RETRIES_NOTED)),
+                        Stream.of(new Notes.Retried(attempt, failure.code(), failure.message())))
+                .toList();
         scope.execution.pause(step.retry.delayAfter(attempt));
         scope.checkRunning();
     }
@@ -160,8 +168,9 @@ final class Leaf<T> {
                         && spend.equals(Spend.NONE)
                         && nanos < Notes.NANOS_NOTED
                         && marks.isEmpty()
+                        && retried.isEmpty()
                 ? null
-                : Notes.Outcome.of(spend, failure, by).after(nanos).with(marks);
+                : Notes.Outcome.of(spend, failure, by).after(nanos).with(marks, retried);
         scope.execution.history.figures.add(type, node.path, step.label, outcome);
         scope.execution.tracing.settled(activity, node.path, step.label, failure, spend, nanos);
         byte[] note = outcome == null ? null : Notes.write(outcome);

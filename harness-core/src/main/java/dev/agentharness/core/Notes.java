@@ -65,25 +65,44 @@ final class Notes {
             @Nullable Long until,
             @Nullable Request request,
             @Nullable Long millis,
-            @Nullable List<Mark> marks) {
+            @Nullable List<Mark> marks,
+            @Nullable List<Retried> retried) {
         /** With the working time so far, unless that is under a millisecond. */
         Outcome after(long nanos) {
             return new Outcome(
-                    spend, failure, by, until, request, nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED, marks);
+                    spend,
+                    failure,
+                    by,
+                    until,
+                    request,
+                    nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED,
+                    marks,
+                    retried);
         }
 
-        Outcome with(List<Mark> counted) {
-            return new Outcome(spend, failure, by, until, request, millis, counted.isEmpty() ? null : counted);
+        Outcome with(List<Mark> counted, List<Retried> failed) {
+            return new Outcome(
+                    spend,
+                    failure,
+                    by,
+                    until,
+                    request,
+                    millis,
+                    counted.isEmpty() ? null : counted,
+                    failed.isEmpty() ? null : failed);
         }
 
         static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
-            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null);
+            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null, null);
         }
 
         static Outcome waiting(long until, @Nullable Failure failure, @Nullable Request request) {
-            return new Outcome(null, failure, null, until, request, null, null);
+            return new Outcome(null, failure, null, until, request, null, null, null);
         }
     }
+
+    /** An attempt at a step that failed, and was followed by another. */
+    record Retried(int attempt, String code, String message) {}
 
     /** What a person needs in order to reply. {@code ended} says that no attempt at the write is still running. */
     record Request(JsonNode schema, String message, boolean ended, int rejectedReplies) {}

@@ -54,9 +54,7 @@ record PostOffice(Engine engine) {
     /** A cancel counts from when it is in the sender's inbox, since an owner may not have acted on it yet. */
     private boolean isCalledOff(StoredLetter request) {
         return engine.store.get(request.sender()).stream()
-                        .filter(sender -> sender.mail() > sender.mailRead())
-                        .flatMap(sender -> engine.store.inbox(sender.uid(), sender.mailRead()).stream())
-                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == Notes.Message.Kind.CANCEL)
+                        .anyMatch(sender -> Inbox.hasUnread(engine.store, sender, Notes.Message.Kind.CANCEL))
                 || engine.store.request(request.id()).isEmpty();
     }
 }

@@ -367,7 +367,7 @@ final class Scope implements RunContext {
 
     @Override
     public Mailbox mailbox() {
-        execution.usesMailbox = true;
+        execution.history.usedMailbox = true;
         return new ScopeMailbox(this);
     }
 

@@ -36,10 +36,7 @@ record Tracing(Telemetry telemetry, StoredRun run, Notes.Start start) {
                 ? Context.current()
                 : Context.current().with(Span.fromContext(Ambient.contextOf(start)));
         SpanContext trace = Span.fromContext(own).getSpanContext();
-        String outerRun = MDC.get(Conventions.LOG_RUN);
-        String outerTrace = MDC.get(Conventions.LOG_TRACE);
-        setMdc(Conventions.LOG_RUN, run.id());
-        setMdc(Conventions.LOG_TRACE, trace.isValid() ? trace.getTraceId() : outerTrace);
+        LogIds outer = LogIds.enter(run, trace);
         try (var unused = own.makeCurrent()) {
             return scope("", "flow:" + run.flow(), () -> {
                 if (telemetry.isOn() && caller.isValid() && !caller.getTraceId().equals(trace.getTraceId())) {
@@ -49,8 +46,7 @@ record Tracing(Telemetry telemetry, StoredRun run, Notes.Start start) {
                 return flow.call();
             });
         } finally {
-            setMdc(Conventions.LOG_RUN, outerRun);
-            setMdc(Conventions.LOG_TRACE, outerTrace);
+            outer.install();
         }
     }
 
@@ -128,17 +124,44 @@ record Tracing(Telemetry telemetry, StoredRun run, Notes.Start start) {
     }
 
     /** For a line that the library writes about the run when its flow is not executing. */
+    void logging(Runnable line) {
+        logging(run, Span.fromContext(Ambient.contextOf(start)).getSpanContext(), line);
+    }
+
+    /** For a run whose trace is not known, because its journal could not be read. */
     static void logging(StoredRun run, Runnable line) {
-        try (var unused = MDC.putCloseable(Conventions.LOG_RUN, run.id())) {
+        logging(run, SpanContext.getInvalid(), line);
+    }
+
+    private static void logging(StoredRun run, SpanContext trace, Runnable line) {
+        LogIds outer = LogIds.enter(run, trace);
+        try {
             line.run();
+        } finally {
+            outer.install();
         }
     }
 
-    private static void setMdc(String key, @Nullable String value) {
-        if (value == null) {
-            MDC.remove(key);
-        } else {
-            MDC.put(key, value);
+    /** What slf4j's MDC says about the current thread's run. */
+    private record LogIds(@Nullable String run, @Nullable String trace) {
+        /** Returns the ids to put back. */
+        static LogIds enter(StoredRun run, SpanContext trace) {
+            LogIds outer = new LogIds(MDC.get(Conventions.LOG_RUN), MDC.get(Conventions.LOG_TRACE));
+            new LogIds(run.id(), trace.isValid() ? trace.getTraceId() : outer.trace).install();
+            return outer;
+        }
+
+        void install() {
+            set(Conventions.LOG_RUN, run);
+            set(Conventions.LOG_TRACE, trace);
+        }
+
+        private static void set(String key, @Nullable String value) {
+            if (value == null) {
+                MDC.remove(key);
+            } else {
+                MDC.put(key, value);
+            }
         }
     }
 }

@@ -116,7 +116,7 @@ final class Write<T> {
                 scope.checkRunning();
                 return reconcile();
             }
-            leaf.backOff(number);
+            leaf.backOff(number, doubt);
         }
     }
 
@@ -257,6 +257,7 @@ final class Write<T> {
                 null,
                 null,
                 new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies),
+                null,
                 null,
                 null);
         execution.history.figures.add(EventType.OUTCOME_UNKNOWN, node.path, step.label, note);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.RefusedException;
+import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.event.RunEvent;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.RunStore;
@@ -21,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -227,5 +229,30 @@ class RetryAndResumeTest {
         var unused = slow.completeOnTimeout(true, 50, TimeUnit.MILLISECONDS);
 
         assertThat(run.resume().result().output()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"READ_ONLY, 3, 1", "IDEMPOTENT, 3, 1", "READ_ONLY, 14, 4"})
+    void aResultNamesTheLatestAttemptsThatFailedBeforeIt(Effect effect, int attempts, int firstNamed) {
+        run(run -> run.step(Step.of("s", effect, String.class).retry(RetryPolicy.of(attempts, Duration.ZERO)), step -> {
+            ran.add("");
+            if (ran.size() < attempts) {
+                throw new IOException("busy " + ran.size());
+            }
+            return "done";
+        }));
+        JsonNode retried = runtime.handle("r").history().stream()
+                .filter(event -> event.type() == EventType.STEP_DONE)
+                .findFirst()
+                .orElseThrow()
+                .detail()
+                .path("retried");
+        assertThat(retried.valueStream()
+                        .map(each ->
+                                each.path("attempt") + " " + each.path("code").asString() + " "
+                                        + each.path("message").asString()))
+                .containsExactlyElementsOf(IntStream.range(firstNamed, attempts)
+                        .mapToObj(n -> n + " IOException busy " + n)
+                        .toList());
     }
 }

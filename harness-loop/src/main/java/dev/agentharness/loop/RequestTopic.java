@@ -65,26 +65,18 @@ public final class RequestTopic<Q, A> {
     /** {@code effect} says whether serving a request may write. If so, one that a member has taken never times out. */
     public static <Q, A> RequestTopic<Q, A> of(
             String role, String name, Class<Q> request, Class<A> reply, Effect effect) {
-        return new RequestTopic<>(
-                new Mailbox.Address(role, name),
-                JsonType.of(request),
-                JsonType.of(reply),
-                effect,
-                Duration.ofMinutes(5),
-                BREAKER,
-                null);
+        return of(role, name, JsonType.of(request), JsonType.of(reply), effect);
     }
 
     public static <Q, A> RequestTopic<Q, A> of(
             String role, String name, TypeReference<Q> request, TypeReference<A> reply, Effect effect) {
+        return of(role, name, JsonType.of(request), JsonType.of(reply), effect);
+    }
+
+    private static <Q, A> RequestTopic<Q, A> of(
+            String role, String name, JsonType<Q> request, JsonType<A> reply, Effect effect) {
         return new RequestTopic<>(
-                new Mailbox.Address(role, name),
-                JsonType.of(request),
-                JsonType.of(reply),
-                effect,
-                Duration.ofMinutes(5),
-                BREAKER,
-                null);
+                new Mailbox.Address(role, name), request, reply, effect, Duration.ofMinutes(5), BREAKER, null);
     }
 
     /** By default five minutes. */

@@ -35,6 +35,7 @@ import dev.agentharness.memory.Lesson;
 import dev.agentharness.memory.LongTermMemory;
 import dev.agentharness.testkit.Replay;
 import dev.agentharness.testkit.ScriptedModel;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -307,10 +308,16 @@ class ConsoleBrowserIT {
 
     @Test
     void aLongRunIsPagedAndMemoryIsErasedAfterSigningIn() {
+        AtomicBoolean busy = new AtomicBoolean(true);
         runtime.run(
                 Flow.of("count", Long.class, Long.class, (from, run) -> {
                     for (int i = 0; i < 250; i++) {
-                        run.step("step-" + i, Effect.READ_ONLY, Long.class, step -> from);
+                        run.step("step-" + i, Effect.READ_ONLY, Long.class, step -> {
+                            if (busy.getAndSet(false)) {
+                                throw new IOException("The line is busy");
+                            }
+                            return from;
+                        });
                     }
                     return from;
                 }),
@@ -330,6 +337,8 @@ class ConsoleBrowserIT {
             press("First");
             assertThat(page.locator(".event").first()).containsText("Run started");
             assertThat(page.locator(".event")).hasCount(100);
+            event("after 1 failed").click();
+            assertThat(page.locator(".inspector")).containsText("Attempt 1 The line is busy");
             shoot("run-long");
 
             go("Memory");

@@ -92,7 +92,7 @@ export async function runView(given, signal) {
   await draw();
   // By the next frame the view is on the page, and can be scrolled.
   requestAnimationFrame(() => {
-    events.find((event) => isOver(detail.run.status) || event.path);
+    if (chosen === undefined) events.find((event) => isOver(detail.run.status) || event.path);
     centre();
   });
   if (!isOver(detail.run.status)) {

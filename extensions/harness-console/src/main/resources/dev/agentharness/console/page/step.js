@@ -70,13 +70,14 @@ function fork(run, { event, stateAfter }) {
 export async function stepDetail(run, sequence) {
   const step = await get(runPath(run, `/events/${sequence}`));
   const { event, earlier, stateBefore, stateAfter } = step;
-  const { failure, spend, request, ...notes } = event.detail ?? {};
+  const { failure, spend, request, retried, ...notes } = event.detail ?? {};
   return [
     h('div.heading', h('h2', titleOf(event)), !session.readOnly && h('button', { onclick: () => fork(run, step) }, 'Fork from here')),
     h('p.muted', `Event ${event.sequence} · `, when(event.time), event.path && [' · ', h('code', event.path)], ' ', tagsOf(event)),
     failureOf(event) && h('p.problem', failureOf(event)),
     request?.message !== failureOf(event) && request?.message && h('p.text', request.message),
     valuePart('Arguments', event.arguments ?? earlier.findLast((each) => each.arguments !== undefined)?.arguments),
+    retried && part('Failed attempts', retried.map((each) => h('p.text', h('span.tag.warn', `Attempt ${each.attempt}`), ` ${each.message}`))),
     outcome(event, stateAfter),
     step.conversation && conversation(step.conversation),
     earlier.length > 0 && part('Earlier in this step', earlier.map((each) =>

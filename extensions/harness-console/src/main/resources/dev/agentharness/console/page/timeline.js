@@ -37,7 +37,7 @@ export function titleOf(event) {
 export function tagsOf(event) {
   const spend = event.path ? event.detail?.spend ?? {} : {};
   const tokens = (spend.inputTokens ?? 0) + (spend.outputTokens ?? 0);
-  const attempts = event.label === 'model' && event.value?.attempts?.length;
+  const attempts = (event.detail?.retried?.at(-1).attempt ?? 0) + ((event.label === 'model' && event.value?.attempts?.length) || 0);
   return [
     attempts > 0 && h('span.tag.warn', `after ${attempts} failed`),
     event.path.endsWith('.fallback') && h('span.tag.warn', 'fallback'),
