@@ -77,8 +77,10 @@ public final class HarnessAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    SkillRegistry harnessSkills(ObjectProvider<Skill<?, ?>> skills, ObjectProvider<ForeignBeans> foreign) {
+    SkillRegistry harnessSkills(
+            ObjectProvider<Skill<?, ?>> skills, ListableBeanFactory factory, ObjectProvider<ForeignBeans> foreign) {
         SkillRegistry registry = SkillRegistry.of(skills.orderedStream().toList());
+        registry.addAll(MethodBeans.skills(factory));
         foreign.ifAvailable(beans -> registry.addAll(beans.skills(properties.toolEffects())));
         return registry;
     }
