@@ -1,9 +1,11 @@
 package dev.agentharness.temporal;
 
+import dev.agentharness.core.Caller;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.PendingRequest;
 import dev.agentharness.core.RunOptions;
+import dev.agentharness.core.error.HarnessException;
 import io.temporal.client.WorkflowClient;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
@@ -104,10 +106,19 @@ public final class TemporalHarness implements AutoCloseable {
 
         /** Lets {@link WorkflowRun#start} start this flow. The worker looks the input up, so Temporal never sees it. */
         public <I> Builder inputs(Flow<I, ?> flow, Function<RunId, I> lookUp) {
-            starters.put(
-                    flow.name(),
-                    (runtime, run) -> runtime.start(
-                            flow, lookUp.apply(run), RunOptions.id(run.id()).caller(run.tenant(), "")));
+            return inputs(flow, lookUp, run -> Caller.of(run.tenant(), ""));
+        }
+
+        /** As {@link #inputs(Flow, Function)}, for runs that act for a user with roles. The caller must be of the run's tenant. */
+        public <I> Builder inputs(Flow<I, ?> flow, Function<RunId, I> lookUp, Function<RunId, Caller> callers) {
+            starters.put(flow.name(), (runtime, run) -> {
+                Caller caller = callers.apply(run);
+                if (!caller.tenant().equals(run.tenant())) {
+                    throw new HarnessException(
+                            "WRONG_TENANT", "The caller of run \"" + run.id() + "\" is not of its tenant.");
+                }
+                runtime.start(flow, lookUp.apply(run), RunOptions.id(run.id()).caller(caller));
+            });
             return this;
         }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.agentharness.config.Definitions;
+import dev.agentharness.core.Caller;
 import dev.agentharness.core.Effect;
 import dev.agentharness.core.Flow;
 import dev.agentharness.core.HarnessRuntime;
@@ -49,7 +50,7 @@ class TemporalIT {
             "refund",
             String.class,
             String.class,
-            (order, run) -> order + ", " + run.ask("approve", order, String.class, DAY));
+            (order, run) -> order + " of " + run.caller().user() + ", " + run.ask("approve", order, String.class, DAY));
     private static final Flow<String, String> nap = Flow.of("nap", String.class, String.class, (text, run) -> {
         run.sleep("nap", Duration.ofMillis(300));
         return text;
@@ -90,7 +91,7 @@ class TemporalIT {
 
         Map<String, String> decisions = Map.of("decision-1", "secret approval");
         worker = TemporalHarness.builder(client, QUEUE)
-                .inputs(refund, run -> order(run.id()))
+                .inputs(refund, run -> order(run.id()), run -> customerOf(run.id()))
                 .answers((question, decisionId) -> decisions.get(decisionId))
                 .sweepInterval(Duration.ofSeconds(1))
                 .worker(HarnessRuntime.builder().store(RunStore.postgres(pool)).flows(refund, nap, slow, reader));
@@ -212,7 +213,11 @@ class TemporalIT {
 
         assertThat(approved.getResult(RunStatus.class)).isEqualTo(RunStatus.COMPLETED);
         assertThat(runtime.handle("order-1").as(String.class).result().output())
-                .isEqualTo("secret order, secret approval");
+                .isEqualTo("secret order of secret customer, secret approval");
+        assertThatThrownBy(() -> startRefund("foreign", "decision-1").getResult(RunStatus.class))
+                .rootCause()
+                .isInstanceOfSatisfying(
+                        ApplicationFailure.class, e -> assertThat(e.getType()).isEqualTo("WRONG_TENANT"));
         assertThat(withdrawn.getResult(RunStatus.class)).isEqualTo(RunStatus.CANCELLED);
         assertThatThrownBy(() -> unknown.getResult(RunStatus.class))
                 .isInstanceOf(WorkflowFailedException.class)
@@ -229,6 +234,10 @@ class TemporalIT {
         assertThat(histories)
                 .contains("HarnessAdvance", "decision-1", "NO_ORDER")
                 .doesNotContain("secret");
+    }
+
+    private static Caller customerOf(String order) {
+        return Caller.of(order.equals("foreign") ? "other" : "", "secret customer");
     }
 
     /** CEL and Temporal each bring a protobuf, and each needs the one that wins. */
