@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One run's latest events, read from the store and encoded once for all of its listeners. It never waits for a listener:
@@ -50,14 +49,19 @@ final class Channel {
         return count;
     }
 
-    /** The frames from a position on: none if the wait ends first, and null if the first of them has left the ring. */
-    synchronized @Nullable List<Frame> from(long position, Duration wait) throws InterruptedException {
+    /** Whether a frame is at the position by the end of the wait. */
+    synchronized boolean await(long position, Duration wait) throws InterruptedException {
         long deadline = System.nanoTime() + wait.toNanos();
         while (count == position && deadline - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
+        return count > position;
+    }
+
+    /** The frames from a position on, or none if the first of them has left the ring. */
+    synchronized List<Frame> from(long position) {
         return count - position > RING
-                ? null
+                ? List.of()
                 : LongStream.range(position, count)
                         .mapToObj(at -> ring[(int) (at % RING)])
                         .toList();

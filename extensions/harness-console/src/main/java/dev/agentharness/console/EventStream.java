@@ -8,25 +8,20 @@ import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.event.RunEvent;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A run's events as server-sent events: those in the store, and then each new one. */
 final class EventStream {
     private static final int PAGE = 256;
 
-    /** Listeners take turns at this rate, so that many of them write seldom and in bulk, and leave the cores to the runs. */
-    private static final Duration PAUSE_PER_LISTENER = Duration.ofMillis(2);
-
     private final Catalog catalog;
     private final Streams streams;
     private final Map<List<Object>, Channel> channels = new ConcurrentHashMap<>();
-    private final AtomicInteger listeners = new AtomicInteger();
+    private final Pace pace = new Pace();
 
     EventStream(Catalog catalog, Streams streams) {
         this.catalog = catalog;
@@ -73,7 +68,7 @@ final class EventStream {
                 joined.listeners++;
                 return joined;
             }));
-            listeners.incrementAndGet();
+
             try {
                 while (!over && streams.isOpen()) {
                     long position = channel.position();
@@ -81,7 +76,7 @@ final class EventStream {
                     follow(channel, position);
                 }
             } finally {
-                listeners.decrementAndGet();
+
                 channels.compute(key, (any, open) -> {
                     if (--channel.listeners > 0) {
                         return channel;
@@ -92,11 +87,15 @@ final class EventStream {
             }
         }
 
-        private void readStore() throws IOException {
+        private void readStore() throws IOException, InterruptedException {
             List<RunEvent> page;
             do {
                 page = run.history(cursor, PAGE);
-                send(page.stream().map(event -> Channel.frame(event, masks)).toList());
+                List<Channel.Frame> frames =
+                        page.stream().map(event -> Channel.frame(event, masks)).toList();
+                if (!frames.isEmpty()) {
+                    send(pace.take(() -> frames));
+                }
             } while (page.size() == PAGE);
         }
 
@@ -104,22 +103,22 @@ final class EventStream {
         private void follow(Channel channel, long from) throws IOException, InterruptedException {
             long position = from;
             while (!over && streams.isOpen()) {
-                List<Channel.Frame> frames = channel.from(position, Streams.HEARTBEAT);
-                if (frames == null) {
+                if (!channel.await(position, Streams.HEARTBEAT)) {
+                    // It throws once the run is deleted or the runtime is closed, which ends the stream.
+                    var unused = run.info();
+                    Streams.beat(out);
+                    continue;
+                }
+                long next = position;
+                List<Channel.Frame> frames = pace.take(() -> channel.from(next));
+                if (frames.isEmpty()) {
                     out.write(Wire.frame(
                             null,
                             new Event(cursor, EventType.TEXT_RESET, "", "", Instant.now(), null, null, null, false)));
                     return;
                 }
-                if (frames.isEmpty()) {
-                    // It throws once the run is deleted or the runtime is closed, which ends the stream.
-                    var unused = run.info();
-                    Streams.beat(out);
-                } else {
-                    send(frames);
-                    position += frames.size();
-                    Thread.sleep(over ? 0 : PAUSE_PER_LISTENER.toMillis() * listeners.get());
-                }
+                send(frames);
+                position += frames.size();
             }
         }
 

@@ -40,6 +40,7 @@ public final class Feed implements Subscription, Watchers.Watcher {
     private static final int MAX_WAITING_TEXT = 10_000;
 
     private static final int FEW_LISTENERS = 8;
+    private static final long PAUSE_AFTER_READ_NANOS = 10_000_000;
     private static final long PAUSE_PER_LISTENER_NANOS = 1_000_000;
 
     private final RunStore store;
@@ -123,14 +124,15 @@ public final class Feed implements Subscription, Watchers.Watcher {
             boolean quiet = true;
             while (!ended.isDone() && !runtimeClosed.getAsBoolean()) {
                 wake.drainPermits();
-                if (changed || quiet) {
+                boolean reads = changed || quiet;
+                if (reads) {
                     changed = false;
                     readStore(quiet);
                 }
                 deliverText();
-                // Each listener reads the store for itself. The more there are, the larger their batches, so the cost
-                // stays level.
-                LockSupport.parkNanos(PAUSE_PER_LISTENER_NANOS * Math.max(0, watchers.count(uid) - FEW_LISTENERS));
+                // A busy run's events are read in batches, which grow with its listeners since each reads for itself.
+                LockSupport.parkNanos((reads ? PAUSE_AFTER_READ_NANOS : 0)
+                        + PAUSE_PER_LISTENER_NANOS * Math.max(0, watchers.count(uid) - FEW_LISTENERS));
                 quiet = !ended.isDone() && !wake.tryAcquire(poll.toNanos(), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException e) {

@@ -79,14 +79,23 @@ public final class ConsoleBenchmark {
     private void listeners(Duration work) throws Exception {
         List<Long> alone = new ArrayList<>();
         List<Long> watched = new ArrayList<>();
+        List<Long> watchedByOne = new ArrayList<>();
         timeRun(work, LISTENERS);
         for (int i = 0; i < 5; i++) {
             alone.add(timeRun(work, 0));
+            watchedByOne.add(timeRun(work, 1));
             watched.add(timeRun(work, LISTENERS));
         }
         System.out.printf(
-                "Steps of %d ms: %d ms alone %s, %d ms with %d listeners %s%n",
-                work.toMillis(), median(alone), alone, median(watched), LISTENERS, watched);
+                "Steps of %d ms: %d ms alone %s, %d ms with one listener %s, %d ms with %d listeners %s%n",
+                work.toMillis(),
+                median(alone),
+                alone,
+                median(watchedByOne),
+                watchedByOne,
+                median(watched),
+                LISTENERS,
+                watched);
     }
 
     private long timeRun(Duration work, int listeners) throws Exception {
