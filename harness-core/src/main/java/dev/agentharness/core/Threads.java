@@ -1,5 +1,6 @@
 package dev.agentharness.core;
 
+import dev.agentharness.core.json.Lazy;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -32,10 +33,10 @@ final class Threads {
             return new ThreadPoolExecutor(
                     0, Integer.MAX_VALUE, 2, TimeUnit.SECONDS, new SynchronousQueue<>(), platform("harness-run"));
         }
-        ThreadFactory factory = virtual();
+        Lazy<ThreadFactory> factory = new Lazy<>(Threads::virtual);
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         return task -> {
-            Thread thread = factory.newThread(task);
+            Thread thread = factory.get().newThread(task);
             thread.setContextClassLoader(loader);
             thread.start();
         };

@@ -32,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -121,6 +122,46 @@ public abstract class RunStoreContract {
         assertEquals(Optional.empty(), store.request("q"));
         store.disown("a", stale.epoch(), NOW);
         assertTrue(commit(Commit.of("a", taken.epoch(), 0, List.of(entry(2)))));
+    }
+
+    @Test
+    final void eachCommitOfALargeGroupIsAppliedOrRefusedWhole() {
+        Random random = new Random(7);
+        List<Commit> group = new ArrayList<>();
+        boolean[] expected = new boolean[40];
+        for (int i = 0; i < expected.length; i++) {
+            StoredRun run = create("run-" + i);
+            int fate = random.nextInt(4);
+            if (fate == 0) {
+                store.disown(run.uid(), run.epoch(), NOW);
+            } else if (fate == 1) {
+                assertTrue(store.post(mail(run.uid(), null)));
+            }
+            expected[i] = fate > 1;
+            List<Entry> entries = LongStream.range(2, 3 + random.nextInt(20))
+                    .mapToObj(RunStoreContract::entry)
+                    .toList();
+            group.add(new Commit(
+                    run.uid(),
+                    run.epoch(),
+                    0,
+                    null,
+                    entries,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    random.nextBoolean() ? FINISHED : null));
+        }
+
+        assertArrayEquals(expected, store.commit(group));
+        for (int i = 0; i < expected.length; i++) {
+            Commit commit = group.get(i);
+            assertEquals(
+                    expected[i] ? commit.entries().size() : 0,
+                    store.entries(commit.uid(), 1, 99).size());
+            assertEquals(
+                    expected[i] && commit.release() != null, get(commit.uid()).finished());
+        }
     }
 
     @Test

@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class Committer implements AutoCloseable {
     /** How long an entry that nobody waits for may stay, in the hope of sharing a commit. */
-    private static final long LINGER_NANOS = 2_000_000;
+    private static final long LINGER_NANOS = 5_000_000;
 
     private static final int MAX_GROUP = 512;
 
@@ -166,14 +166,20 @@ public final class Committer implements AutoCloseable {
 
     private void commitInBackground() {
         while (!closed) {
-            idle = true;
-            if (queue.isEmpty()) {
-                LockSupport.park(this);
-            }
-            idle = false;
-            LockSupport.parkNanos(this, LINGER_NANOS);
-            if (!queue.isEmpty()) {
-                lead();
+            Journal oldest = queue.peek();
+            if (oldest == null) {
+                idle = true;
+                if (queue.isEmpty()) {
+                    LockSupport.park(this);
+                }
+                idle = false;
+                // In any case, so that a run which commits for itself does not wake this thread at every step.
+                LockSupport.parkNanos(this, LINGER_NANOS);
+            } else {
+                long early = oldest.queuedAt() + LINGER_NANOS - System.nanoTime();
+                if (early > 0 || !lead()) {
+                    LockSupport.parkNanos(this, early > 0 ? early : LINGER_NANOS);
+                }
             }
         }
     }

@@ -43,6 +43,7 @@ public final class Journal {
     private final List<Snapshot> snapshots = new ArrayList<>();
     private boolean queued;
 
+    private volatile long queuedAt;
     private volatile long last;
     private volatile long stored;
     private volatile @Nullable Closing closing;
@@ -150,12 +151,17 @@ public final class Journal {
         return run.uid();
     }
 
+    long queuedAt() {
+        return queuedAt;
+    }
+
     boolean enqueue() {
         synchronized (this) {
             if (queued) {
                 return false;
             }
             queued = true;
+            queuedAt = System.nanoTime();
         }
         committer.enqueue(this);
         return true;

@@ -142,6 +142,7 @@ public final class JsonSchema {
     /** The schema as JSON text. */
     @Override
     public String toString() {
-        return tree.toString();
+        // The tree's own method would first build a mapper of its own.
+        return Json.mapper().writeValueAsString(tree);
     }
 }

@@ -38,8 +38,10 @@ final class PostgresDatabase implements Database {
         this.pool = pool;
         this.leaseMillis = lease.toMillis();
         // The timeout ends the transaction of a frozen process, whose row locks would block every takeover.
+        // Plans are kept, so one that scans a table while it is small would go on doing so as it grows.
         this.begin =
-                "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = " + leaseMillis;
+                "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off; SET LOCAL idle_in_transaction_session_timeout = "
+                        + leaseMillis;
     }
 
     static PostgresDatabase open(DataSource pool, Duration lease) {
@@ -71,7 +73,7 @@ final class PostgresDatabase implements Database {
         // An interrupt would make the pool refuse, and on a virtual thread would close the socket.
         boolean interrupted = Thread.interrupted();
         try (Connection connection = pool.getConnection();
-                Sql sql = new Sql(connection)) {
+                Sql sql = new Sql(connection, true)) {
             connection.setAutoCommit(true);
             connection.setNetworkTimeout(Runnable::run, (int) NETWORK_TIMEOUT.toMillis());
             return work.apply(sql);

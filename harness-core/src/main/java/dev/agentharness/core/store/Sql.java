@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,15 +19,29 @@ final class Sql implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** A null that says which type it is of, where a statement cannot. */
+    private static final Object NO_BYTES = new Object();
+
     private final Connection connection;
+    private final boolean pipelined;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
-    Sql(Connection connection) {
+    private final List<String> waiting = new ArrayList<>();
+    private final List<@Nullable Object> waitingParameters = new ArrayList<>();
+
+    /** {@code pipelined} says that the driver takes several statements as one, and that this saves round trips. */
+    Sql(Connection connection, boolean pipelined) {
         this.connection = connection;
+        this.pipelined = pipelined;
+    }
+
+    static Object bytes(byte @Nullable [] value) {
+        return value == null ? NO_BYTES : value;
     }
 
     /** Runs statements that have no parameters and whose results do not matter. */
     void script(String statements) throws SQLException {
+        sendWaiting();
         try (Statement statement = connection.createStatement()) {
             statement.executeUpdate(statements);
         }
@@ -34,11 +49,13 @@ final class Sql implements AutoCloseable {
 
     <T> T transaction(String begin, Database.Work<T> work) throws SQLException {
         try {
-            update(begin);
+            batchLater(begin, List.of(List.of()));
             T result = work.apply(this);
             update("COMMIT");
             return result;
         } catch (Throwable e) {
+            waiting.clear();
+            waitingParameters.clear();
             try {
                 script("ROLLBACK");
             } catch (SQLException alreadyOver) {
@@ -49,16 +66,49 @@ final class Sql implements AutoCloseable {
     }
 
     int update(String sql, @Nullable Object... parameters) throws SQLException {
-        return bind(prepare(sql), Arrays.asList(parameters)).executeUpdate();
+        return updateOne(sql, Arrays.asList(parameters));
+    }
+
+    private int updateOne(String sql, List<@Nullable Object> parameters) throws SQLException {
+        if (waiting.isEmpty()) {
+            return bind(prepare(sql), parameters).executeUpdate();
+        }
+        waiting.add(sql);
+        waitingParameters.addAll(parameters);
+        return sendWaiting();
+    }
+
+    /** As {@link #batch}, in a transaction, when the counts do not matter. A lone row may travel with the next statement. */
+    void batchLater(String sql, List<List<@Nullable Object>> rows) throws SQLException {
+        if (pipelined && rows.size() == 1) {
+            waiting.add(sql);
+            waitingParameters.addAll(rows.get(0));
+        } else {
+            batch(sql, rows);
+        }
+    }
+
+    /** Gives the last statement's update count. */
+    private int sendWaiting() throws SQLException {
+        if (waiting.isEmpty()) {
+            return 0;
+        }
+        PreparedStatement statement = bind(prepare(String.join("; ", waiting)), waitingParameters);
+        waiting.clear();
+        waitingParameters.clear();
+        int count = 0;
+        for (statement.execute(); statement.getUpdateCount() >= 0; statement.getMoreResults()) {
+            count = statement.getUpdateCount();
+        }
+        return count;
     }
 
     /** Runs the statement for each row of parameters, in one round trip, and gives the update counts. */
     int[] batch(String sql, List<List<@Nullable Object>> rows) throws SQLException {
         if (rows.size() <= 1) {
-            return rows.isEmpty()
-                    ? new int[0]
-                    : new int[] {bind(prepare(sql), rows.get(0)).executeUpdate()};
+            return rows.isEmpty() ? new int[0] : new int[] {updateOne(sql, rows.get(0))};
         }
+        sendWaiting();
         PreparedStatement statement = prepare(sql);
         for (List<@Nullable Object> row : rows) {
             bind(statement, row).addBatch();
@@ -67,6 +117,7 @@ final class Sql implements AutoCloseable {
     }
 
     <T> List<T> query(String sql, Row<T> reader, @Nullable Object... parameters) throws SQLException {
+        sendWaiting();
         try (ResultSet rows = bind(prepare(sql), Arrays.asList(parameters)).executeQuery()) {
             List<T> results = new ArrayList<>();
             while (rows.next()) {
@@ -88,7 +139,11 @@ final class Sql implements AutoCloseable {
     private static PreparedStatement bind(PreparedStatement statement, List<@Nullable Object> parameters)
             throws SQLException {
         for (int i = 0; i < parameters.size(); i++) {
-            statement.setObject(i + 1, parameters.get(i));
+            if (parameters.get(i) == NO_BYTES) {
+                statement.setNull(i + 1, Types.BINARY);
+            } else {
+                statement.setObject(i + 1, parameters.get(i));
+            }
         }
         return statement;
     }

@@ -16,9 +16,7 @@ final class SqlCommits {
             UPDATE harness_runs SET owner = NULL, epoch = epoch + 1, status = ?, due_at = ?, finished = ?,
               rest_seq = ?, updated_at = ?, mail_read = mail
             WHERE uid = ? AND epoch = ? AND mail <= ?""";
-    private static final String APPEND = """
-            INSERT INTO harness_entries (run, seq, type, path, label, time, arguments, value, detail)
-            SELECT uid, ?, ?, ?, ?, ?, ?, ?, ? FROM harness_runs WHERE uid = ? AND epoch = ? AND mail <= ?""";
+
     private static final String OPEN =
             "INSERT INTO harness_requests (id, run, seq, target, expires_at, box, since) VALUES (?, ?, ?, ?, ?, ?, ?)";
     private static final String TURN = """
@@ -29,12 +27,11 @@ final class SqlCommits {
             ON CONFLICT (run, path_hash) DO UPDATE SET data = excluded.data""";
 
     private final Database database;
-    private final String append;
+    private final SqlEntries entries;
 
     SqlCommits(Database database) {
         this.database = database;
-        // The row lock makes a takeover wait for an append in flight, so the new owner reads the whole journal.
-        this.append = APPEND + database.locking("FOR SHARE");
+        this.entries = new SqlEntries(database);
     }
 
     boolean[] write(List<Commit> commits) {
@@ -55,15 +52,13 @@ final class SqlCommits {
 
     private boolean[] write(Sql sql, List<Commit> commits) throws SQLException {
         create(sql, commits);
-        boolean[] applied = release(sql, commits);
-        append(sql, commits, applied);
-        List<Commit> accepted = new ArrayList<>();
-        for (int i = 0; i < applied.length; i++) {
-            if (applied[i]) {
-                accepted.add(commits.get(i));
-            }
-        }
+        List<Commit> accepted = entries.append(sql, release(sql, commits));
         writeTheRest(sql, accepted);
+        boolean[] applied = new boolean[commits.size()];
+        for (int i = 0, next = 0; i < applied.length && next < accepted.size(); i++) {
+            applied[i] = commits.get(i).uid().equals(accepted.get(next).uid());
+            next += applied[i] ? 1 : 0;
+        }
         return applied;
     }
 
@@ -76,7 +71,7 @@ final class SqlCommits {
         }
         // One order everywhere, or two processes that create the same ids could deadlock.
         runs.sort(Comparator.comparing(StoredRun::tenant).thenComparing(StoredRun::id));
-        sql.batch(
+        sql.batchLater(
                 CREATE,
                 runs.stream()
                         .map(r -> row(
@@ -94,8 +89,8 @@ final class SqlCommits {
                         .toList());
     }
 
-    /** Returns which commits have not been refused so far. */
-    private static boolean[] release(Sql sql, List<Commit> commits) throws SQLException {
+    /** Returns the commits that have not been refused so far. */
+    private static List<Commit> release(Sql sql, List<Commit> commits) throws SQLException {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Commit c : commits) {
             Commit.Release to = c.release();
@@ -112,40 +107,14 @@ final class SqlCommits {
             }
         }
         int[] counts = sql.batch(RELEASE, rows);
-        boolean[] applied = new boolean[commits.size()];
-        for (int i = 0, next = 0; i < applied.length; i++) {
-            applied[i] = commits.get(i).release() == null || counts[next++] == 1;
-        }
-        return applied;
-    }
-
-    private void append(Sql sql, List<Commit> commits, boolean[] applied) throws SQLException {
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        int[] firstRow = new int[applied.length];
-        for (int i = 0; i < applied.length; i++) {
-            Commit c = commits.get(i);
-            firstRow[i] = rows.size();
-            long epoch = c.release() == null ? c.epoch() : c.epoch() + 1;
-            for (Entry e : applied[i] ? c.entries() : List.<Entry>of()) {
-                rows.add(row(
-                        e.sequence(),
-                        e.type().name(),
-                        e.path(),
-                        e.label(),
-                        e.time(),
-                        e.arguments(),
-                        e.value(),
-                        e.detail(),
-                        c.uid(),
-                        epoch,
-                        c.mailSeen()));
+        List<Commit> unrefused = new ArrayList<>();
+        int next = 0;
+        for (Commit c : commits) {
+            if (c.release() == null || counts[next++] == 1) {
+                unrefused.add(c);
             }
         }
-        int[] counts = sql.batch(append, rows);
-        for (int i = 0; i < applied.length; i++) {
-            // A run's first row decides for the others: it either locks the run or meets a fence that never reopens.
-            applied[i] = applied[i] && counts[firstRow[i]] == 1;
-        }
+        return unrefused;
     }
 
     private static void writeTheRest(Sql sql, List<Commit> commits) throws SQLException {
@@ -178,12 +147,12 @@ final class SqlCommits {
                 }
             }
         }
-        sql.batch(OPEN, opened);
-        sql.batch(SqlFigures.INSERT, figures);
-        sql.batch("DELETE FROM harness_requests WHERE id = ?", closed);
-        sql.batch(SNAPSHOT, snapshots);
-        sql.batch("DELETE FROM harness_requests WHERE run = ?", finished);
-        sql.batch("DELETE FROM harness_snapshots WHERE run = ?", finished);
+        sql.batchLater(OPEN, opened);
+        sql.batchLater(SqlFigures.INSERT, figures);
+        sql.batchLater("DELETE FROM harness_requests WHERE id = ?", closed);
+        sql.batchLater(SNAPSHOT, snapshots);
+        sql.batchLater("DELETE FROM harness_requests WHERE run = ?", finished);
+        sql.batchLater("DELETE FROM harness_snapshots WHERE run = ?", finished);
     }
 
     static List<@Nullable Object> row(@Nullable Object... values) {

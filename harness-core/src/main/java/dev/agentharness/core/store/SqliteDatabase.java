@@ -81,7 +81,8 @@ final class SqliteDatabase implements Database {
             Connection writer = config.createConnection(url);
             try {
                 // The real path, so that all who reach the file through links see the same owners.
-                return new SqliteDatabase(file.toRealPath(), new Sql(writer), new Sql(config.createConnection(url)));
+                return new SqliteDatabase(
+                        file.toRealPath(), new Sql(writer, false), new Sql(config.createConnection(url), false));
             } catch (SQLException | IOException e) {
                 writer.close();
                 throw e;

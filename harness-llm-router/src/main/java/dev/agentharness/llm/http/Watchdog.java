@@ -8,6 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Ends exchanges that pass a deadline. Its thread exists while calls are being made, and costs a call no wake-up. */
 final class Watchdog {
     private static final long LOOK_NANOS = 20_000_000;
+    private static final long NANOS_PER_EXCHANGE = 10_000;
     private static final int IDLE_LOOKS = 100;
 
     private final Set<Exchange> watched = ConcurrentHashMap.newKeySet();
@@ -29,7 +30,8 @@ final class Watchdog {
     private void run() {
         do {
             for (int idle = 0; idle < IDLE_LOOKS; idle = watched.isEmpty() ? idle + 1 : 0) {
-                LockSupport.parkNanos(LOOK_NANOS);
+                // Less often when there are thousands, so that looking stays a small share of a core.
+                LockSupport.parkNanos(LOOK_NANOS + watched.size() * NANOS_PER_EXCHANGE);
                 long now = System.nanoTime();
                 watched.forEach(exchange -> exchange.check(now));
             }

@@ -21,9 +21,10 @@ CREATE TABLE harness_runs (
 CREATE UNIQUE INDEX harness_runs_open_turn ON harness_runs (tenant, conversation) WHERE conversation IS NOT NULL AND NOT finished;
 CREATE INDEX harness_runs_due ON harness_runs (due_at) WHERE owner IS NULL AND due_at IS NOT NULL;
 CREATE INDEX harness_runs_owner ON harness_runs (owner) WHERE owner IS NOT NULL;
-CREATE INDEX harness_runs_status ON harness_runs (status, uid);
-CREATE INDEX harness_runs_flow ON harness_runs (flow, uid);
-CREATE INDEX harness_runs_tenant ON harness_runs (tenant, uid);
+-- The conditions always hold. They keep a look-up by uid alone from reading one of these from end to end.
+CREATE INDEX harness_runs_status ON harness_runs (status, uid) WHERE status IS NOT NULL;
+CREATE INDEX harness_runs_flow ON harness_runs (flow, uid) WHERE flow IS NOT NULL;
+CREATE INDEX harness_runs_tenant ON harness_runs (tenant, uid) WHERE tenant IS NOT NULL;
 
 CREATE TABLE harness_entries (
   seq       bigint NOT NULL,
@@ -111,5 +112,9 @@ CREATE TABLE harness_owners (
   id        text PRIMARY KEY,
   lease_end timestamptz NOT NULL
 );
+
+-- Statistics from a nearly empty table give plans that scan it, and those are kept until it is next analysed.
+ALTER TABLE harness_runs SET (autovacuum_analyze_threshold = 5000, autovacuum_vacuum_threshold = 2500);
+ALTER TABLE harness_entries SET (autovacuum_analyze_threshold = 5000);
 
 INSERT INTO harness_schema (version) VALUES (1);

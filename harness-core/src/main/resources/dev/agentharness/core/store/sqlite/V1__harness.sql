@@ -17,7 +17,7 @@ CREATE TABLE harness_runs (
   updated_at bigint NOT NULL,
   conversation text,
   UNIQUE (id, tenant)
-);
+) WITHOUT ROWID;
 CREATE UNIQUE INDEX harness_runs_open_turn ON harness_runs (tenant, conversation) WHERE conversation IS NOT NULL AND NOT finished;
 CREATE INDEX harness_runs_due ON harness_runs (due_at) WHERE owner IS NULL AND due_at IS NOT NULL;
 CREATE INDEX harness_runs_owner ON harness_runs (owner) WHERE owner IS NOT NULL;
