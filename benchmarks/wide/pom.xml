@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>dev.agentharness</groupId>
+      <artifactId>harness-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.agentharness</groupId>
       <artifactId>harness-mcp</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -49,8 +49,7 @@ public final class Driver {
                         lab,
                         25_000,
                         List.of(new Shape(8, 1, 1), new Shape(50, 1, 1), new Shape(8, 1, 16)),
-                        LOOPS[0],
-                        LOOPS[1],
+                        LOOPS[0], "floor", LOOPS[1],
                         LOOPS[2],
                         "harness loop-write sqlite");
             case "graph" ->

@@ -1,0 +1,5 @@
+/** What the loop costs with no harness. */
+@NullMarked
+package dev.agentharness.benchmarks.floor;
+
+import org.jspecify.annotations.NullMarked;
