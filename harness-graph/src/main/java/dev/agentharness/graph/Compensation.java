@@ -3,6 +3,7 @@ package dev.agentharness.graph;
 import dev.agentharness.core.RetryPolicy;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.error.HarnessException;
+import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
 import java.util.List;
@@ -37,11 +38,34 @@ final class Compensation {
         return nested;
     }
 
+    /**
+     * An undo's input comes from the state after the visit, so there is none if a node's own code fails after its write.
+     * Going on, or undoing the rest, would leave that write behind for good. A resume can still finish the visit.
+     */
+    static void checkNoWriteIsStranded(String node, String visit, StepFailedException failed, RunContext run) {
+        boolean fromUndoing = failed.code().equals(COMPENSATED) || failed.code().equals(FAILED);
+        if (!fromUndoing && failed.origin().equals(run.pathOf(visit)) && run.hasWritten(visit)) {
+            throw new HarnessException(
+                    FAILED,
+                    failed.getMessage() + " Node \"" + node
+                            + "\" has written, and cannot be undone until it finishes. Mend it and resume: the write is not repeated.",
+                    failed);
+        }
+    }
+
     /** Undoes what is owed, newest first, and returns what to throw. */
     static RuntimeException after(RuntimeException failure, List<JsonNode> owed, Definition<?> graph, RunContext run) {
         String code = failure instanceof HarnessException ours ? ours.code() : "";
         // While an undo further in is outstanding, older writes stay as they are.
-        if (owed.isEmpty() || code.equals(FAILED)) {
+        if (code.equals(FAILED)) {
+            return failure;
+        }
+        for (Throwable otherBranch : failure.getSuppressed()) {
+            if (otherBranch instanceof HarnessException ours && ours.code().equals(FAILED)) {
+                return new HarnessException(FAILED, failure.getMessage() + " " + ours.getMessage(), failure);
+            }
+        }
+        if (owed.isEmpty()) {
             return failure;
         }
         for (int i = owed.size() - 1; i >= 0; i--) {

@@ -187,6 +187,9 @@ final class Walk<S> {
         boolean endsTheGraph = failed.code().equals(Compensation.FAILED)
                 || (failed.code().equals(GRAPH_TIMEOUT) && failed.origin().equals(failed.path()));
         String name = visit + ":" + ERROR;
+        if (!run.isRecorded(name) && vertex != null && vertex.undo() != null) {
+            Compensation.checkNoWriteIsStranded(node, visit, failed, run);
+        }
         if (!run.isRecorded(name) && (vertex == null || vertex.onError() == null || endsTheGraph)) {
             throw failed;
         }

@@ -264,4 +264,43 @@ class FailureTest extends GraphFixture {
                 .isIn(RunStatus.FAILED, RunStatus.PAUSED);
         assertThat(world).containsExactly("book car", "cancel car");
     }
+
+    private <T> T unlessBroken(T value) {
+        if (broken.get()) {
+            throw new IllegalStateException("bad mapper");
+        }
+        return value;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"output", "input", "error edge", "branch"})
+    void aVisitThatFailsAfterItsWriteHoldsTheUndoingBackUntilItIsMended(String where) {
+        boolean inInput = where.equals("input");
+        GraphBuilder<Job> builder = booking(graph(), "flight")
+                .node("car", book, job -> new Booking("car"), (job, id) -> job.logged(inInput ? id : unlessBroken(id)))
+                .compensate(
+                        "car", cancel, job -> new Booking(unlessBroken(job.log().get(1))))
+                .node("pay", (job, context) -> {
+                    throw new IOException("card declined");
+                });
+        if (where.equals("branch")) {
+            builder.edge(Graph.START, "flight")
+                    .parallel("flight", List.of("pay", "car"), Graph.END)
+                    .edge("pay", Graph.END)
+                    .edge("car", Graph.END);
+        } else {
+            line(builder, "flight", "car", "pay");
+        }
+        if (where.equals("error edge")) {
+            builder.onError("car", "pay");
+        }
+        RunHandle<Job> run = start(builder.build());
+        assertThat(world).containsExactly("book flight", "book car");
+        assertThat(run.result().reason().code()).isEqualTo("COMPENSATION_FAILED");
+        assertThat(run.result().reason().message()).contains("bad mapper");
+
+        broken.set(false);
+        assertThat(run.resume().result().reason().code()).isEqualTo("COMPENSATED");
+        assertThat(world).containsExactly("book flight", "book car", "cancel car", "cancel flight");
+    }
 }
