@@ -4,6 +4,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.RunQuery;
+import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.StoredRun;
 import java.time.Duration;
 import java.time.Instant;
@@ -74,6 +75,17 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
         if (!seen.finished()) {
             Deadlocks.checkAfterLeaving(engine, seen);
         }
+    }
+
+    /** An open turn has read the earlier ones, and may append a summary of them when it ends. */
+    void deleteConversation(String tenant, String id) {
+        RunStore store = engine.store;
+        // Looks again afterwards, for a turn that began in between.
+        do {
+            store.openRun(tenant, id).ifPresent(launcher::makeWay);
+            store.deleteTurns(tenant, id);
+        } while (store.openRun(tenant, id).isPresent()
+                || !store.turns(tenant, id).isEmpty());
     }
 
     long deleteFinished(Duration age) {

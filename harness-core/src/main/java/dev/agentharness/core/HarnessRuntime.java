@@ -184,10 +184,14 @@ public final class HarnessRuntime implements AutoCloseable {
         return engine.whileOpen(() -> RunConversation.read(engine.store, tenant, id));
     }
 
-    /** Forgets a conversation's turns. Its runs hold the same text until they are deleted too. */
+    /**
+     * Forgets a conversation's turns, and cancels one that has failed. Its runs hold the same text until they are deleted too.
+     *
+     * @throws HarnessException with the code {@code CONVERSATION_BUSY} if a turn is running, waiting or paused
+     */
     public void deleteConversation(String tenant, String id) {
         engine.whileOpen(() -> {
-            engine.store.deleteTurns(tenant, id);
+            controls.deleteConversation(tenant, id);
             return this;
         });
     }

@@ -85,7 +85,7 @@ final class Launcher {
     }
 
     /** A failed turn must not block its conversation for good: whoever sends the next has moved on. */
-    private void makeWay(StoredRun open) {
+    void makeWay(StoredRun open) {
         if (!open.status().equals(RunStatus.FAILED.name())) {
             throw new HarnessException(
                     "CONVERSATION_BUSY",

@@ -4,6 +4,7 @@ import static dev.agentharness.testkit.ScriptedModel.call;
 import static dev.agentharness.testkit.ScriptedModel.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.agentharness.core.Conversation;
 import dev.agentharness.core.Effect;
@@ -14,6 +15,8 @@ import dev.agentharness.llm.Message;
 import dev.agentharness.llm.ModelException;
 import dev.agentharness.llm.Part;
 import dev.agentharness.loop.Agent;
+import dev.agentharness.loop.ContextPolicy;
+import dev.agentharness.skills.Approval;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillSpec;
 import dev.agentharness.testkit.ScriptedModel;
@@ -25,6 +28,10 @@ class ConversationTest extends OnEveryStore {
     record Item(String name) {}
 
     private Agent<String> agent(ScriptedModel model) {
+        return agent(model, ContextPolicy.defaults());
+    }
+
+    private Agent<String> agent(ScriptedModel model, ContextPolicy policy) {
         Skill<Item, Boolean> order = Skill.of(
                 SkillSpec.of("order", "Orders", Effect.AT_MOST_ONCE),
                 Item.class,
@@ -33,6 +40,7 @@ class ConversationTest extends OnEveryStore {
         return Agent.builder("a")
                 .instructions("Help.")
                 .model(model)
+                .context(policy)
                 .skills(order.withApproval(item -> item.name().equals("yacht")))
                 .build();
     }
@@ -89,6 +97,38 @@ class ConversationTest extends OnEveryStore {
             assertThat(runtime.conversation("", "chat"))
                     .extracting(Conversation.Turn::cancelled)
                     .containsExactly(true, true, false);
+        }
+    }
+
+    @Test
+    void aConversationIsNotDeletedUnderAWaitingTurnThatWouldWriteItsSummaryBack() {
+        try (ScriptedModel model = ScriptedModel.of(
+                text("Noted."), text("The PIN is 4711."), call("order", new Item("yacht")), text("Ordered."))) {
+            runtime.run(agent(model), "My PIN is 4711. " + "And so on. ".repeat(600), turn("1"))
+                    .output();
+            runtime.run(agent(model, ContextPolicy.defaults().withWindow(1_000)), "Buy a yacht", turn("2"));
+
+            Throwable refusal = catchThrowable(() -> runtime.deleteConversation("", "chat"));
+            runtime.answer(runtime.handle("2").pending().get(0).id(), Approval.approve(), "lead");
+            runtime.handle("2").result().output();
+
+            assertThat(runtime.conversation("", "chat"))
+                    .extracting(Conversation.Turn::runId)
+                    .containsExactly("1", "2");
+            assertThat(refusal).hasMessageContaining("has the turn \"2\", which is WAITING");
+            runtime.deleteConversation("", "chat");
+            assertThat(runtime.conversation("", "chat")).isEmpty();
+        }
+    }
+
+    @Test
+    void deletingAConversationCancelsItsFailedTurnSoThatNoResumeWritesToIt() {
+        try (ScriptedModel model = ScriptedModel.of(ScriptedModel.failure(ModelException.Kind.FATAL, "bad"))) {
+            runtime.run(agent(model), "My PIN is 4711.", turn("1"));
+            runtime.deleteConversation("", "chat");
+
+            assertThat(runtime.handle("1").status()).isEqualTo(RunStatus.CANCELLED);
+            assertThat(runtime.conversation("", "chat")).isEmpty();
         }
     }
 }
