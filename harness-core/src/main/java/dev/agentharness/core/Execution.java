@@ -93,6 +93,7 @@ final class Execution implements Journal.Owner {
         journal.append(
                 new Draft(takeover ? EventType.RUN_RECOVERED : EventType.RUN_CONTINUED, "", "", null, null, null));
         journal.flush();
+        history.listeners.closeOptional(this);
     }
 
     /**

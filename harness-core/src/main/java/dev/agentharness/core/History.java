@@ -17,6 +17,7 @@ final class History {
 
     final StepNode root = StepNode.root();
     final RunFigures figures = new RunFigures();
+    final Listeners listeners = new Listeners();
     final Entry started;
     final Notes.Start start;
     Entry last;
@@ -128,6 +129,9 @@ final class History {
                 ? null
                 : Notes.read(entry, Notes.Outcome.class);
         figures.add(entry.type(), entry.path(), entry.label(), note);
+        if (entry.label().equals(ScopeMailbox.RECEIVE)) {
+            listeners.add(node, entry, note);
+        }
         if (note != null && note.spend() != null) {
             spend = spend.plus(note.spend());
         }

@@ -66,7 +66,8 @@ final class Notes {
             @Nullable Request request,
             @Nullable Long millis,
             @Nullable List<Mark> marks,
-            @Nullable List<Retried> retried) {
+            @Nullable List<Retried> retried,
+            @Nullable String deliveredTo) {
         /** With the working time so far, unless that is under a millisecond. */
         Outcome after(long nanos) {
             return new Outcome(
@@ -77,7 +78,8 @@ final class Notes {
                     request,
                     nanos < NANOS_NOTED ? null : nanos / NANOS_NOTED,
                     marks,
-                    retried);
+                    retried,
+                    deliveredTo);
         }
 
         Outcome with(List<Mark> counted, List<Retried> failed) {
@@ -89,15 +91,22 @@ final class Notes {
                     request,
                     millis,
                     counted.isEmpty() ? null : counted,
-                    failed.isEmpty() ? null : failed);
+                    failed.isEmpty() ? null : failed,
+                    deliveredTo);
         }
 
         static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
-            return new Outcome(spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null, null);
+            return new Outcome(
+                    spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null, null, null);
         }
 
         static Outcome waiting(long until, @Nullable Failure failure, @Nullable Request request) {
-            return new Outcome(null, failure, null, until, request, null, null, null);
+            return new Outcome(null, failure, null, until, request, null, null, null, null);
+        }
+
+        /** For a receive that took the letter of the closed one at that path. */
+        static Outcome takenFrom(String path) {
+            return new Outcome(null, null, null, null, null, null, null, null, path);
         }
     }
 

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.error.StoreException;
-import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.Hashes;
@@ -21,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** A scope's messages. Waiting for one is an open request, and it arrives in the inbox as an answer does. */
 record ScopeMailbox(Scope scope) implements Mailbox {
     static final String AWAITS_REPLY = "REPLY";
+    static final String RECEIVE = "receive";
 
     /** The label of a request whose reply means that a write was done. */
     static final String WRITING_REQUEST = "request to write";
 
     private static final String REQUEST = "request";
-    private static final String RECEIVE = "receive";
+
     private static final JsonType<Letter> LETTER = JsonType.of(Letter.class);
 
     /** What a replay must match. */
@@ -138,20 +138,33 @@ record ScopeMailbox(Scope scope) implements Mailbox {
         Arguments expected = Arguments.of(at, scope.execution.engine.limits);
         return Optional.ofNullable(scope.visit(name, RECEIVE, expected, node -> {
             if (!scope.isSettled(node, RECEIVE)) {
+                Listeners listeners = scope.execution.history.listeners;
                 Waits waits = new Waits(scope, node, RECEIVE);
-                Entry asked = waits.opened(expected, Json.object(), timeout, box(at));
-                if (!waits.isAnswered(asked)) {
-                    waits.afterCommit(() -> post().deliver(box(at)));
+                if (listeners.isListening(node)) {
+                    awaitLetter(waits, requireNonNull(node.wait), at);
+                } else {
+                    listeners
+                            .take(node, expected)
+                            .ifPresentOrElse(
+                                    unread -> waits.done(expected, unread),
+                                    () -> awaitLetter(waits, waits.listen(expected, timeout, box(at)), at));
                 }
-                waits.done(waits.reply(
-                        asked,
-                        Reason.of(
-                                Reason.Kind.MESSAGE,
-                                node.path,
-                                "\"" + node.path + "\" waits for a message of the type \"" + at.type() + "\".")));
             }
             return scope.replay(node, LETTER);
         }));
+    }
+
+    private void awaitLetter(Waits waits, Entry asked, Address at) {
+        if (!waits.isAnswered(asked)) {
+            waits.afterCommit(() -> post().deliver(box(at)));
+        }
+        String path = waits.node().path;
+        waits.done(waits.reply(
+                asked,
+                Reason.of(
+                        Reason.Kind.MESSAGE,
+                        path,
+                        "\"" + path + "\" waits for a message of the type \"" + at.type() + "\".")));
     }
 
     @Override

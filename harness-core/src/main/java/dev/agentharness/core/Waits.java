@@ -8,6 +8,7 @@ import dev.agentharness.core.error.HarnessException;
 import dev.agentharness.core.error.StepFailedException;
 import dev.agentharness.core.event.EventType;
 import dev.agentharness.core.journal.Draft;
+import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.core.store.Entry;
 import dev.agentharness.core.store.StoredRequest;
@@ -84,6 +85,12 @@ record Waits(Scope scope, StepNode node, String label) {
         return node.wait != null ? node.wait : open(question, new Notes.Request(schema, "", false, 0), until, box);
     }
 
+    /** Opens a receive. One that was closed keeps its deadline. */
+    Entry listen(Arguments address, Duration wait, String box) {
+        long until = node.wait == null ? Notes.after(now(), wait) : until(node.wait);
+        return open(address, new Notes.Request(Json.object(), "", false, 0), until, box);
+    }
+
     private Entry open(Arguments question, Notes.Request request, long until, @Nullable String box) {
         // A message is welcome until the run itself gives up on it.
         long closesAt = box == null ? until : Notes.NEVER;
@@ -149,6 +156,18 @@ record Waits(Scope scope, StepNode node, String label) {
                         null,
                         requireNonNullElse(reply.json(), "null").getBytes(UTF_8),
                         Notes.write(Notes.Outcome.of(Spend.NONE, null, reply.by()))));
+    }
+
+    void done(Arguments address, Listeners.Unread unread) {
+        scope.record(
+                node,
+                new Draft(
+                        EventType.STEP_DONE,
+                        node.path,
+                        label,
+                        address.json(),
+                        requireNonNull(unread.letter().json()).getBytes(UTF_8),
+                        Notes.write(Notes.Outcome.takenFrom(unread.asked().path()))));
     }
 
     StepFailedException fail(Failure failure) {

@@ -259,6 +259,7 @@ final class Write<T> {
                 new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies),
                 null,
                 null,
+                null,
                 null);
         execution.history.figures.add(EventType.OUTCOME_UNKNOWN, node.path, step.label, note);
         scope.record(

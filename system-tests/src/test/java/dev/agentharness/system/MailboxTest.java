@@ -328,4 +328,72 @@ class MailboxTest extends OnEveryStore {
         answer("job/handle/slow", "member");
         assertThat(ended(asker).output()).isEqualTo("member");
     }
+
+    private void send(String note) {
+        start("sender", "send-" + note, run -> {
+            NOTES.send(run, "send", note);
+            return "";
+        });
+    }
+
+    private static String note(RunContext run, String step) {
+        return NOTES.receive(run, step, DAYS).map(Topic.Received::message).orElse("nothing");
+    }
+
+    private static RunResult<String> resumeChanged(RunHandle<String> run) {
+        run.pause();
+        eventually(() -> run.status() == RunStatus.PAUSED);
+        return run.resume(RunOptions.defaults().allowChangedSteps()).result();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRenamedReceiveGetsItsMessageOnceWheneverItWasSent(boolean beforeTheResume) {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunHandle<String> reader =
+                start("reader", "r", run -> note(run, deployed.get() ? "new" : "old") + note(run, "next"));
+        deployed.set(true);
+        clock.advance(Duration.ofSeconds(1));
+        if (beforeTheResume) {
+            send("a");
+            assertThat(reader.result().reason().kind()).isEqualTo(Reason.Kind.CHANGED_CODE);
+        }
+        resumeChanged(reader);
+        if (!beforeTheResume) {
+            send("a");
+        }
+        assertThat(reader.result().reason().path()).isEqualTo("next");
+        send("b");
+        assertThat(reader.result().output()).isEqualTo("ab");
+    }
+
+    @Test
+    void aReceiveThatIsAddedInFrontTakesTheMessageAndTheOldOneListensAgain() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunHandle<String> reader =
+                start("reader", "r", run -> (deployed.get() ? note(run, "added") : "") + note(run, "old"));
+        deployed.set(true);
+        send("a");
+        assertThat(resumeChanged(reader).reason().path()).isEqualTo("old");
+        send("b");
+        assertThat(reader.result().output()).isEqualTo("ab");
+    }
+
+    @Test
+    void aDroppedReceiveTakesNoMessageFromOtherMembersAndAKeptOneKeepsItsDeadline() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunContext.Body<?> member =
+                run -> deployed.get() && run.runId().equals("dropped") ? ask(run, "other") : note(run, "note");
+        RunHandle<String> dropped = start("reader", "dropped", member);
+        deployed.set(true);
+        resumeChanged(dropped);
+        send("a");
+        assertThat(start("reader", "other", member).result().output()).isEqualTo("a");
+
+        RunHandle<String> kept = start("reader", "kept", member);
+        clock.advance(DAYS.minusHours(1));
+        assertThat(resumeChanged(kept).status()).isEqualTo(RunStatus.WAITING);
+        clock.advance(Duration.ofHours(1));
+        assertThat(kept.result().output()).isEqualTo("nothing");
+    }
 }
