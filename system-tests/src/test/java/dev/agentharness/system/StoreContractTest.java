@@ -11,13 +11,22 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @ParameterizedClass
-@CsvSource({"MEMORY,false", "SQLITE,false", "POSTGRES,false", "SQLITE,true"})
+@CsvSource({
+    "MEMORY,false,''",
+    "SQLITE,false,''",
+    "POSTGRES,false,''",
+    "SQLITE,true,''",
+    "POSTGRES,false,&preferQueryMode=simple"
+})
 class StoreContractTest extends RunStoreContract {
     @Parameter(0)
     Stores.Kind kind;
 
     @Parameter(1)
     boolean encrypted;
+
+    @Parameter(2)
+    String urlOptions;
 
     @TempDir
     Path folder;
@@ -26,7 +35,7 @@ class StoreContractTest extends RunStoreContract {
 
     @Override
     protected RunStore open() {
-        stores = stores == null ? Stores.create(kind, folder) : stores;
+        stores = stores == null ? Stores.at(Stores.create(kind, folder).address() + urlOptions) : stores;
         return encrypted
                 ? stores.open().encodedWith(PayloadCodec.aesGcm(new SecretKeySpec(new byte[32], "AES")))
                 : stores.open();

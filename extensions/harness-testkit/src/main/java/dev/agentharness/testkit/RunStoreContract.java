@@ -24,6 +24,7 @@ import dev.agentharness.core.store.StoredRun;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -122,6 +123,25 @@ public abstract class RunStoreContract {
         assertEquals(Optional.empty(), store.request("q"));
         store.disown("a", stale.epoch(), NOW);
         assertTrue(commit(Commit.of("a", taken.epoch(), 0, List.of(entry(2)))));
+    }
+
+    @Test
+    final void ofTwoCommitsForOneRunThatOfItsCurrentEpochIsApplied() {
+        for (Commit.@Nullable Release release : Arrays.asList(null, FINISHED)) {
+            for (boolean staleFirst : List.of(true, false)) {
+                StoredRun stale = create(staleFirst + "-" + (release == null));
+                store.disown(stale.uid(), stale.epoch(), NOW);
+                StoredRun current =
+                        store.claim(stale.uid(), stale.epoch() + 1, owner).orElseThrow();
+                Commit old = change(stale, 2, List.of(), release);
+                Commit sound = change(current, 2, List.of(), null);
+
+                assertArrayEquals(
+                        new boolean[] {!staleFirst, staleFirst},
+                        store.commit(staleFirst ? List.of(old, sound) : List.of(sound, old)));
+                assertEquals(current, get(stale.uid()));
+            }
+        }
     }
 
     @Test

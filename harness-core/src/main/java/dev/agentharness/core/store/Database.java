@@ -19,6 +19,9 @@ interface Database extends AutoCloseable {
     /** The clause, such as {@code FOR UPDATE}, if this database locks rows; else nothing. */
     String locking(String clause);
 
+    /** The SQL type of payloads. */
+    String bytesType();
+
     String register();
 
     void retire(String owner);

@@ -99,6 +99,11 @@ final class PostgresDatabase implements Database {
     }
 
     @Override
+    public String bytesType() {
+        return "bytea";
+    }
+
+    @Override
     public String register() {
         String owner = UUID.randomUUID().toString();
         write(sql -> sql.update("DELETE FROM harness_owners WHERE lease_end < now() - interval '1 day'"));

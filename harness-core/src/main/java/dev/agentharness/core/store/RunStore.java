@@ -62,7 +62,7 @@ public interface RunStore extends AutoCloseable {
     /** Takes every run away from owners that are not alive, other than {@code self}, which leaves them claimable. */
     void reap(String self);
 
-    /** Applies each commit wholly or refuses it wholly, and says which. No two are for one run. */
+    /** Applies each commit wholly or refuses it wholly, and says which. Two may be for one run, in different epochs. */
     boolean[] commit(List<Commit> commits);
 
     Optional<StoredRun> find(String tenant, String id);

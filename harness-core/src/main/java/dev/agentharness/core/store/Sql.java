@@ -5,7 +5,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -19,9 +18,6 @@ final class Sql implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
-    /** A null that says which type it is of, where a statement cannot. */
-    private static final Object NO_BYTES = new Object();
-
     private final Connection connection;
     private final boolean pipelined;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
@@ -33,10 +29,6 @@ final class Sql implements AutoCloseable {
     Sql(Connection connection, boolean pipelined) {
         this.connection = connection;
         this.pipelined = pipelined;
-    }
-
-    static Object bytes(byte @Nullable [] value) {
-        return value == null ? NO_BYTES : value;
     }
 
     /** Runs statements that have no parameters and whose results do not matter. */
@@ -139,11 +131,7 @@ final class Sql implements AutoCloseable {
     private static PreparedStatement bind(PreparedStatement statement, List<@Nullable Object> parameters)
             throws SQLException {
         for (int i = 0; i < parameters.size(); i++) {
-            if (parameters.get(i) == NO_BYTES) {
-                statement.setNull(i + 1, Types.BINARY);
-            } else {
-                statement.setObject(i + 1, parameters.get(i));
-            }
+            statement.setObject(i + 1, parameters.get(i));
         }
         return statement;
     }

@@ -3,8 +3,11 @@ package dev.agentharness.core.store;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a group of commits with one batch for each kind of row. */
@@ -54,10 +57,12 @@ final class SqlCommits {
         create(sql, commits);
         List<Commit> accepted = entries.append(sql, release(sql, commits));
         writeTheRest(sql, accepted);
+        // By identity: a run that was reaped and claimed again may have two commits in the group.
+        Set<Commit> stored = Collections.newSetFromMap(new IdentityHashMap<>(accepted.size()));
+        stored.addAll(accepted);
         boolean[] applied = new boolean[commits.size()];
-        for (int i = 0, next = 0; i < applied.length && next < accepted.size(); i++) {
-            applied[i] = commits.get(i).uid().equals(accepted.get(next).uid());
-            next += applied[i] ? 1 : 0;
+        for (int i = 0; i < applied.length; i++) {
+            applied[i] = stored.contains(commits.get(i));
         }
         return applied;
     }

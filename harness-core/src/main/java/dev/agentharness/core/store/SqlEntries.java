@@ -25,9 +25,11 @@ final class SqlEntries {
         String locked = FENCE + database.locking("FOR SHARE");
         this.fence = locked.formatted("?", "?", "?");
         this.appendOne = INSERT + "SELECT ?, ?, ?, ?, ?, ?, ?, ?, uid" + fence;
+        // A column of nulls has no type of its own.
+        String row = "(?, ?, ?, ?, ?, %1$s, %1$s, %1$s, ?, ?, ?)".formatted("CAST(? AS " + database.bytesType() + ")");
         this.appendSeveral = INSERT
                 + "SELECT column1, column2, column3, column4, column5, column6, column7, column8, column9 FROM (VALUES "
-                + String.join(", ", Collections.nCopies(ROWS_AT_ONCE, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"))
+                + String.join(", ", Collections.nCopies(ROWS_AT_ONCE, row))
                 + ") v WHERE EXISTS (SELECT 1" + locked.formatted("column9", "column10", "column11") + ")";
     }
 
@@ -42,9 +44,9 @@ final class SqlEntries {
                         e.path(),
                         e.label(),
                         e.time(),
-                        Sql.bytes(e.arguments()),
-                        Sql.bytes(e.value()),
-                        Sql.bytes(e.detail()),
+                        e.arguments(),
+                        e.value(),
+                        e.detail(),
                         c.uid(),
                         epoch(c),
                         c.mailSeen()));

@@ -161,6 +161,11 @@ final class SqliteDatabase implements Database {
     }
 
     @Override
+    public String bytesType() {
+        return "blob";
+    }
+
+    @Override
     public String register() {
         return owners.acquire();
     }
