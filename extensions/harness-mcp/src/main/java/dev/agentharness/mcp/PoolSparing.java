@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.agentharness.core.error.RefusedException;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolSparing<T> implements ForkJoinPool.ManagedBlocker {
     private final Supplier<T> work;
+    private boolean begun;
     private @Nullable T result;
 
     private PoolSparing(Supplier<T> work) {
@@ -23,6 +25,12 @@ final class PoolSparing<T> implements ForkJoinPool.ManagedBlocker {
         PoolSparing<T> blocker = new PoolSparing<>(work);
         try {
             ForkJoinPool.managedBlock(blocker);
+        } catch (RejectedExecutionException e) {
+            if (blocker.begun) {
+                throw e;
+            }
+            throw new RefusedException(
+                    "MCP_UNREACHABLE", "The thread's pool has no spare thread left, so the call was not sent.");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new RefusedException("MCP_UNREACHABLE", "The thread's pool is stopping, so the call was not sent.");
@@ -32,6 +40,7 @@ final class PoolSparing<T> implements ForkJoinPool.ManagedBlocker {
 
     @Override
     public boolean block() {
+        begun = true;
         result = work.get();
         return true;
     }

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -131,6 +132,23 @@ class ClientTest {
                 .toList();
         assertThat(calls)
                 .allSatisfy(call -> assertThat(call.join().output().success()).isTrue());
+    }
+
+    @Test
+    void aCallFromAPoolThatCannotSpareAThreadIsRefusedAndNotSent() {
+        server = http().connect();
+        ForkJoinPool full = new ForkJoinPool(
+                1, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, false, 1, 1, 1, null, 1, TimeUnit.SECONDS);
+        try {
+            assertThat(CompletableFuture.supplyAsync(() -> call("put"), full)
+                            .join()
+                            .output()
+                            .errorCode())
+                    .isEqualTo("MCP_UNREACHABLE");
+        } finally {
+            full.shutdown();
+        }
+        assertThat(fake.calls).isEmpty();
     }
 
     @Test
