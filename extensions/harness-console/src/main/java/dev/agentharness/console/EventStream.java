@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.RunInfo;
 import dev.agentharness.core.event.EventType;
-import dev.agentharness.core.event.RunEvent;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -88,14 +87,13 @@ final class EventStream {
         }
 
         private void readStore() throws IOException, InterruptedException {
-            List<RunEvent> page;
+            List<Channel.Frame> page;
             do {
-                page = run.history(cursor, PAGE);
-                List<Channel.Frame> frames =
-                        page.stream().map(event -> Channel.frame(event, masks)).toList();
-                if (!frames.isEmpty()) {
-                    send(pace.take(() -> frames));
-                }
+                // Read in its turn, so that listeners who wait for theirs hold nothing.
+                page = pace.take(() -> run.history(cursor, PAGE).stream()
+                        .map(event -> Channel.frame(event, masks))
+                        .toList());
+                send(page);
             } while (page.size() == PAGE);
         }
 

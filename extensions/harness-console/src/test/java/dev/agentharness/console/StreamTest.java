@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -102,6 +103,34 @@ class StreamTest {
                 assertThat(rest).anyMatch(line -> line.contains("TEXT_DELTA"));
             }
             assertThat(entriesRead.get()).isLessThan(3 * read.size());
+        }
+    }
+
+    @Test
+    void listenersWhoCatchUpReadTheirPagesInTurn() {
+        AtomicInteger reading = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        RunStore slow = new ForwardingStore(RunStore.inMemory()) {
+            @Override
+            public List<Entry> entries(String uid, long after, int limit) {
+                // The channel's own reader has one of the runtime's threads.
+                if (limit > 1 && !Thread.currentThread().getName().equals("harness-run")) {
+                    most.accumulateAndGet(reading.incrementAndGet(), Math::max);
+                    LockSupport.parkNanos(20_000_000);
+                    reading.decrementAndGet();
+                }
+                return super.entries(uid, after, limit);
+            }
+        };
+        try (HarnessRuntime runtime = HarnessRuntime.builder().store(slow).build();
+                Console console = Console.start(runtime)) {
+            runtime.run(counter(new CountDownLatch(0), 0), 300, RunOptions.id("a"));
+            List<Stream<String>> listeners = Stream.generate(
+                            () -> Client.of(console).listen("/api/runs/a/stream"))
+                    .limit(8)
+                    .toList();
+            assertThat(listeners).allSatisfy(lines -> assertThat(stored(lines)).isEqualTo(range(1, 302)));
+            assertThat(most).hasValue(1);
         }
     }
 
