@@ -8,6 +8,7 @@ import dev.agentharness.core.json.MethodArguments;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -37,6 +38,12 @@ final class MethodSkill extends BaseSkill<JsonNode, Object> {
             throw new IllegalArgumentException(
                     method + " cannot be a skill: it must be a blocking instance method that is not private.");
         }
+        if (Modifier.isFinal(method.getModifiers())
+                && target.getClass() != method.getDeclaringClass()
+                && target.getClass().getName().contains("$$")) {
+            throw new IllegalArgumentException(
+                    method + " is final, so it would run on the empty proxy and without its advice. Remove \"final\".");
+        }
         method.setAccessible(true);
         this.target = target;
         this.method = method;
@@ -52,7 +59,12 @@ final class MethodSkill extends BaseSkill<JsonNode, Object> {
                 .forEach(method ->
                         found.putIfAbsent(method.getName() + Arrays.toString(method.getParameterTypes()), method));
         if (found.isEmpty()) {
-            throw new IllegalArgumentException(target.getClass().getName() + " has no method with @SkillMethod.");
+            throw new IllegalArgumentException(target.getClass().getName() + " has no method with @SkillMethod."
+                    + (Proxy.isProxyClass(target.getClass())
+                            ? " It is a proxy for "
+                                    + Arrays.toString(target.getClass().getInterfaces())
+                                    + ", so mark the interface's methods."
+                            : ""));
         }
         return found.values().stream()
                 .<Skill<?, ?>>map(method -> new MethodSkill(target, method))

@@ -16,6 +16,7 @@ import java.util.Optional;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -77,12 +78,16 @@ public final class HarnessAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    SkillRegistry harnessSkills(
-            ObjectProvider<Skill<?, ?>> skills, ListableBeanFactory factory, ObjectProvider<ForeignBeans> foreign) {
+    SkillRegistry harnessSkills(ObjectProvider<Skill<?, ?>> skills, ObjectProvider<ForeignBeans> foreign) {
         SkillRegistry registry = SkillRegistry.of(skills.orderedStream().toList());
-        registry.addAll(MethodBeans.skills(factory));
+
         foreign.ifAvailable(beans -> registry.addAll(beans.skills(properties.toolEffects())));
         return registry;
+    }
+
+    @Bean
+    MethodBeans harnessMethodBeans(ConfigurableListableBeanFactory beans) {
+        return new MethodBeans(beans);
     }
 
     @Bean
