@@ -31,6 +31,10 @@
       <artifactId>langchain4j-http-client-jdk</artifactId>
       <version>1.24.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -81,7 +81,7 @@ public final class Contender {
         try {
             run.run();
             done.increment();
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             if (failed.getAndIncrement() == 0) {
                 System.err.println("A run failed: " + e);
             }

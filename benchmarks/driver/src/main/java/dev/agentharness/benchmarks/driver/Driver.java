@@ -24,7 +24,9 @@ public final class Driver {
             "figures",
             "deadlock",
             "plan");
-    private static final String[] LOOPS = {"langchain4j", "harness loop memory", "harness loop sqlite"};
+    private static final String[] LOOPS = {
+        "langchain4j", "langchain4j apache", "harness loop memory", "harness loop sqlite"
+    };
     private static final String[] DURABLE = {"dbos", "harness chain postgres", "harness chain sqlite"};
 
     private final Lab lab;
@@ -49,8 +51,11 @@ public final class Driver {
                         lab,
                         25_000,
                         List.of(new Shape(8, 1, 1), new Shape(50, 1, 1), new Shape(8, 1, 16)),
-                        LOOPS[0], "floor", LOOPS[1],
+                        LOOPS[0],
+                        LOOPS[1],
+                        "floor",
                         LOOPS[2],
+                        LOOPS[3],
                         "harness loop-write sqlite");
             case "graph" ->
                 SideBySide.compare(

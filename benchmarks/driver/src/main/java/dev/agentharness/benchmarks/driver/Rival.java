@@ -40,6 +40,10 @@ final class Rival implements AutoCloseable {
                 long[] numbers = Stream.of(line.substring(2).split(" ", -1))
                         .mapToLong(Long::parseLong)
                         .toArray();
+                // A peer's failures are reported beside its figures.
+                if (numbers[1] > 0 && name.startsWith("harness")) {
+                    throw new IOException(numbers[1] + " runs of " + name + " failed");
+                }
                 return new Window(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]);
             }
         }

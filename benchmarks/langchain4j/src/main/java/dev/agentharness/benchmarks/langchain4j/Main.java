@@ -9,8 +9,9 @@ import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.SystemMessage;
 import java.net.http.HttpClient;
+import java.util.List;
 
-/** The agent loop, with HTTP/1.1 pinned and the JDK client's tasks run inline. */
+/** The agent loop, with HTTP/1.1 pinned and the JDK client's tasks run inline; or with the argument {@code apache}, on that client. */
 public final class Main {
     public interface Assistant {
         @SystemMessage(Work.SYSTEM)
@@ -25,10 +26,13 @@ public final class Main {
                     .baseUrl(Work.modelUrl())
                     .apiKey("unused")
                     .modelName("steps-" + steps)
-                    .httpClientBuilder(JdkHttpClient.builder()
-                            .httpClientBuilder(HttpClient.newBuilder()
-                                    .version(HttpClient.Version.HTTP_1_1)
-                                    .executor(Runnable::run)))
+                    .httpClientBuilder(
+                            List.of(args).contains("apache")
+                                    ? new ApacheClient()
+                                    : JdkHttpClient.builder()
+                                            .httpClientBuilder(HttpClient.newBuilder()
+                                                    .version(HttpClient.Version.HTTP_1_1)
+                                                    .executor(Runnable::run)))
                     .build();
             Assistant assistant = AiServices.builder(Assistant.class)
                     .chatModel(model)

@@ -99,11 +99,19 @@ record AgentJobs(HarnessRuntime runtime) {
                 .context(policy)
                 .maxSteps(turns + 1)
                 .skills(skill("read", kilobytes))
-                .model(model(request -> request.tools().isEmpty()
-                        ? Message.assistant("A summary.")
-                        : calls.incrementAndGet() > turns
-                                ? Message.assistant("Done")
-                                : Message.assistant("", ToolCall.of("c" + calls, "read", "{\"key\":" + calls + "}"))))
+                .model(model(request -> {
+                    if (request.tools().isEmpty()) {
+                        return Message.assistant("A summary.");
+                    }
+                    String last = request.messages()
+                            .get(request.messages().size() - 1)
+                            .text();
+                    Work.expect(true, calls.get() == 0 || last.startsWith(Work.payload(calls.get())));
+                    Work.expect(true, request.estimatedTokens() <= policy.windowTokens());
+                    return calls.incrementAndGet() > turns
+                            ? Message.assistant("Done")
+                            : Message.assistant("", ToolCall.of("c" + calls, "read", "{\"key\":" + calls + "}"));
+                }))
                 .build();
         return () -> Work.expect("Done", runtime.run(agent, "Go").output());
     }

@@ -33,7 +33,11 @@ public final class Wide {
             Table.head("Through", "Job", "Size", "ms", "Ten times the size, ms", "Growth");
             time("Java", "Streamed tokens, to a listener", 2_000, agents::streaming);
             time("Java", "Skills: building an agent, and a run that searches them", 50, agents::skills);
-            time("Java", "Eight results of so many KB", 100, size -> agents.loop(8, size, ContextPolicy.defaults()));
+            time(
+                    "Java",
+                    "Eight results of so many KB, stored whole and shown a page",
+                    100,
+                    size -> agents.loop(8, size, ContextPolicy.defaults()));
             time(
                     "Java",
                     "Turns of 4 KB, compacted to a window of 16,000 tokens",
