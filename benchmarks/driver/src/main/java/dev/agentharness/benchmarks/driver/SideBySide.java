@@ -11,6 +11,9 @@ import java.util.function.ToDoubleFunction;
 final class SideBySide {
     private static final int WINDOWS = 5;
 
+    /** Each shape takes paths of its own, such as grouped commits, which the JIT compiler needs about five seconds for. */
+    private static final int SETTLING_MILLIS = 8_000;
+
     /** {@code extra} is how many more steps are timed than are asked for: the loop's closing turn. */
     record Shape(int steps, int extra, int threads) {}
 
@@ -39,7 +42,7 @@ final class SideBySide {
                 for (int round = 0; round <= WINDOWS; round++) {
                     for (Rival rival : rivals) {
                         windows.computeIfAbsent(rival, key -> new ArrayList<>())
-                                .add(rival.loop(shape.steps(), shape.threads(), round == 0 ? 3_000 : 1_000));
+                                .add(rival.loop(shape.steps(), shape.threads(), round == 0 ? SETTLING_MILLIS : 1_000));
                     }
                 }
                 print(shape, windows);
