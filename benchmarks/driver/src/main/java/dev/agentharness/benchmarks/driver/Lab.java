@@ -83,7 +83,8 @@ final class Lab implements AutoCloseable {
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dmodel.url=" + model.url(),
                 "-Dsqlite.file=" + scratch.resolve(database + ".db"),
-                "-Dorg.sqlite.tmpdir=" + scratch, "-Dcli.jar=" + root.resolve("../extensions/harness-cli/target/harness.jar"),
+                "-Dorg.sqlite.tmpdir=" + scratch,
+                "-Dcli.jar=" + root.resolve("../extensions/harness-cli/target/harness.jar"),
                 "-Dpostgres.url=jdbc:postgresql://127.0.0.1:" + postgres.getPort() + "/" + database + "?user=postgres",
                 "-cp",
                 target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath"))));
