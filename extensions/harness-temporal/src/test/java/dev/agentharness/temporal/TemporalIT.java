@@ -50,7 +50,7 @@ class TemporalIT {
             "refund",
             String.class,
             String.class,
-            (order, run) -> order + " of " + run.caller().user() + ", " + run.ask("approve", order, String.class, DAY));
+            (order, run) -> order + ", " + run.ask("approve", order, String.class, DAY));
     private static final Flow<String, String> nap = Flow.of("nap", String.class, String.class, (text, run) -> {
         run.sleep("nap", Duration.ofMillis(300));
         return text;
@@ -213,7 +213,14 @@ class TemporalIT {
 
         assertThat(approved.getResult(RunStatus.class)).isEqualTo(RunStatus.COMPLETED);
         assertThat(runtime.handle("order-1").as(String.class).result().output())
-                .isEqualTo("secret order of secret customer, secret approval");
+                .isEqualTo("secret order, secret approval");
+        assertThat(runtime.handle("order-1")
+                        .history()
+                        .get(0)
+                        .detail()
+                        .at("/caller/user")
+                        .asString())
+                .isEqualTo("secret customer");
         assertThatThrownBy(() -> startRefund("foreign", "decision-1").getResult(RunStatus.class))
                 .rootCause()
                 .isInstanceOfSatisfying(
