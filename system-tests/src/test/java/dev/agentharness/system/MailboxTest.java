@@ -105,6 +105,8 @@ class MailboxTest extends OnEveryStore {
             start("worker", id, member);
         });
         runtime.handle("paused").pause();
+        // A pause takes effect later if the dispatcher claims the run first.
+        eventually(() -> runtime.handle("paused").status() == RunStatus.PAUSED);
         assertThat(runtime.pending(RunFilter.all()).items()).isEmpty();
         List<String> servedBy = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
