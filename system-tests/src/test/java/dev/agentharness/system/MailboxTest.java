@@ -171,6 +171,8 @@ class MailboxTest extends OnEveryStore {
                 start("worker", "w", run -> jobs.serve(run, "job", DAYS, (job, own) -> ask(own, "slow")));
         RunHandle<String> asker = start("asker", "q", run -> jobs.request(run, "ask", "job"));
         request("job/handle/slow");
+        // The question shows before its run rests, and until then the jump would count as active time.
+        assertThat(worker.result().status()).isEqualTo(RunStatus.WAITING);
         clock.advance(Duration.ofHours(2));
         assertThat(asker.result().status())
                 .isEqualTo(effect == Effect.READ_ONLY ? RunStatus.COMPLETED : RunStatus.WAITING);

@@ -27,6 +27,7 @@ public final class TestClock implements RunClock {
         return new TestClock(false);
     }
 
+    /** A run that is executing counts the jump as active time, so wait for its {@code result()} first. */
     public void advance(Duration duration) {
         now.updateAndGet(time -> time.plus(duration));
     }
