@@ -133,6 +133,9 @@ final class Execution implements Journal.Owner {
                 continue;
             }
             Ending chosen = choose(ending, mayGoOn ? null : signal);
+            if (signal != null && chosen.status() == RunStatus.WAITING) {
+                history.questions.withdrawPassedBy(this, signal);
+            }
             if (release(chosen, mailSeen)) {
                 if (history.usedMailbox) {
                     Deadlocks.checkAfter(engine, run, chosen);
@@ -204,6 +207,12 @@ final class Execution implements Journal.Owner {
             tracing.released(ending.status(), active);
         }
         return released;
+    }
+
+    /** Closes the request that the entry opened, unless it has been replied to. Either way the inbox then tells. */
+    void close(long target, Notes.Message.Kind why) {
+        engine.post(run.uid(), new Notes.Message(why, target, null, null, ""), Uids.requestId(run.uid(), target), true);
+        inbox.refresh();
     }
 
     void throwIfStoreFailed() {

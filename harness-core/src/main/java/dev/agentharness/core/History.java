@@ -18,6 +18,7 @@ final class History {
     final StepNode root = StepNode.root();
     final RunFigures figures = new RunFigures();
     final Listeners listeners = new Listeners();
+    final Questions questions = new Questions();
     final Entry started;
     final Notes.Start start;
     Entry last;
@@ -131,6 +132,8 @@ final class History {
         figures.add(entry.type(), entry.path(), entry.label(), note);
         if (entry.label().equals(ScopeMailbox.RECEIVE)) {
             listeners.add(node, entry, note);
+        } else if (entry.label().equals(Waits.ASK)) {
+            questions.add(node, entry);
         }
         if (note != null && note.spend() != null) {
             spend = spend.plus(note.spend());

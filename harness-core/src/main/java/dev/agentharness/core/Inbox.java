@@ -79,10 +79,11 @@ final class Inbox {
                 .anyMatch(wait -> wait.until() <= now || next(wait.target()) != null || nudges.contains(wait.target()));
     }
 
-    /** Whether a message of this kind has come since the run last rested. */
-    static boolean hasUnread(RunStore store, StoredRun run, Notes.Message.Kind kind) {
+    /** Whether a message of one of these kinds has come since the run last rested. */
+    static boolean hasUnread(RunStore store, StoredRun run, Notes.Message.Kind... kinds) {
         return run.mail() > run.mailRead()
                 && store.inbox(run.uid(), run.mailRead()).stream()
-                        .anyMatch(mail -> Notes.read(mail, Notes.Message.class).kind() == kind);
+                        .map(mail -> Notes.read(mail, Notes.Message.class).kind())
+                        .anyMatch(List.of(kinds)::contains);
     }
 }

@@ -170,7 +170,7 @@ final class Leaf<T> {
                         && marks.isEmpty()
                         && retried.isEmpty()
                 ? null
-                : Notes.Outcome.of(spend, failure, by).after(nanos).with(marks, retried);
+                : Notes.Outcome.of(spend, failure, by, marks, retried).after(nanos);
         scope.execution.history.figures.add(type, node.path, step.label, outcome);
         scope.execution.tracing.settled(activity, node.path, step.label, failure, spend, nanos);
         byte[] note = outcome == null ? null : Notes.write(outcome);

@@ -46,12 +46,10 @@ final class Listeners {
                 .filter(node -> node.optional)
                 .map(node -> requireNonNull(node.wait))
                 .toList();
-        String uid = execution.run.uid();
+
         for (Entry asked : optional) {
             long target = asked.sequence();
-            Notes.Message expired = new Notes.Message(Notes.Message.Kind.EXPIRED, target, null, null, "");
-            execution.engine.post(uid, expired, Uids.requestId(uid, target), true);
-            execution.inbox.refresh();
+            execution.close(target, Notes.Message.Kind.EXPIRED);
             closed.add(target);
             Notes.Message reply = execution.inbox.replyTo(target, 0);
             if (reply != null && reply.json() != null && !emptied.contains(asked.path())) {

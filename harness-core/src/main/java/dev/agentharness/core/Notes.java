@@ -82,22 +82,27 @@ final class Notes {
                     deliveredTo);
         }
 
-        Outcome with(List<Mark> counted, List<Retried> failed) {
-            return new Outcome(
-                    spend,
-                    failure,
-                    by,
-                    until,
-                    request,
-                    millis,
-                    counted.isEmpty() ? null : counted,
-                    failed.isEmpty() ? null : failed,
-                    deliveredTo);
+        static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
+            return of(spend, failure, by, List.of(), List.of());
         }
 
-        static Outcome of(Spend spend, @Nullable Failure failure, @Nullable String by) {
+        static Outcome of(
+                Spend spend, @Nullable Failure failure, @Nullable String by, List<Mark> marks, List<Retried> retried) {
             return new Outcome(
-                    spend.equals(Spend.NONE) ? null : spend, failure, by, null, null, null, null, null, null);
+                    spend.equals(Spend.NONE) ? null : spend,
+                    failure,
+                    by,
+                    null,
+                    null,
+                    null,
+                    marks.isEmpty() ? null : marks,
+                    retried.isEmpty() ? null : retried,
+                    null);
+        }
+
+        /** For a write of which it is not known whether it happened. */
+        static Outcome unknown(Spend spend, @Nullable Failure doubt, Request request) {
+            return new Outcome(spend, doubt, null, null, request, null, null, null, null);
         }
 
         static Outcome waiting(long until, @Nullable Failure failure, @Nullable Request request) {
@@ -135,6 +140,8 @@ final class Notes {
             FAILED,
             RETRY,
             EXPIRED,
+            /** The run passed the question by. If it comes to it after all, it asks again. */
+            WITHDRAWN,
             /** A late attempt ended without a result, so reconciling may now get further. */
             ENDED
         }

@@ -7,6 +7,8 @@ import dev.agentharness.core.store.LetterStore;
 import dev.agentharness.core.store.Mail;
 import dev.agentharness.core.store.StoredLetter;
 import dev.agentharness.core.store.StoredRequest;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Moves letters into inboxes. A sender and a receiver each deliver after their own commit, so one of them sees both. */
@@ -18,9 +20,10 @@ record PostOffice(Engine engine) {
 
     void deliver(String box) {
         LetterStore letters = engine.store.letters();
+        Set<String> passedBy = new HashSet<>();
         while (true) {
             long now = engine.clock.millis();
-            StoredRequest listener = letters.firstListener(box).orElse(null);
+            StoredRequest listener = letters.firstListener(box, passedBy).orElse(null);
             StoredLetter letter =
                     listener == null ? null : letters.firstLetter(box).orElse(null);
             if (listener == null || letter == null) {
@@ -34,6 +37,8 @@ record PostOffice(Engine engine) {
                     "");
             if (letter.awaitsReply() && isCalledOff(letter)) {
                 letters.withdrawLetter(letter.id());
+            } else if (wasTold(listener.uid(), Notes.Message.Kind.CANCEL, Notes.Message.Kind.PAUSE)) {
+                passedBy.add(listener.uid());
             } else if (letters.deliver(
                     letter.id(), new Mail(listener.uid(), Notes.write(message), now, listener.id(), true))) {
                 engine.mailPosted.accept(listener.uid());
@@ -51,10 +56,13 @@ record PostOffice(Engine engine) {
         });
     }
 
-    /** A cancel counts from when it is in the sender's inbox, since an owner may not have acted on it yet. */
     private boolean isCalledOff(StoredLetter request) {
-        return engine.store.get(request.sender()).stream()
-                        .anyMatch(sender -> Inbox.hasUnread(engine.store, sender, Notes.Message.Kind.CANCEL))
+        return wasTold(request.sender(), Notes.Message.Kind.CANCEL)
                 || engine.store.request(request.id()).isEmpty();
+    }
+
+    /** A command counts from when it is in the run's inbox, since an owner may not have acted on it yet. */
+    private boolean wasTold(String uid, Notes.Message.Kind... commands) {
+        return engine.store.get(uid).stream().anyMatch(run -> Inbox.hasUnread(engine.store, run, commands));
     }
 }

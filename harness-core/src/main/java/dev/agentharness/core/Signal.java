@@ -47,6 +47,10 @@ final class Signal extends Error {
         return waits.isEmpty();
     }
 
+    boolean awaits(long target) {
+        return waits.stream().anyMatch(wait -> wait.target() == target);
+    }
+
     long earliest() {
         return waits.stream().mapToLong(Wait::until).min().orElse(Notes.NEVER);
     }

@@ -43,14 +43,16 @@ record Waits(Scope scope, StepNode node, String label) {
     }
 
     <T> T ask(Arguments question, JsonType<T> type, Duration expiry) {
-        Entry asked =
-                node.wait != null ? node.wait : opened(question, type.schema().tree(), expiry, null);
+        Entry asked = opened(question, type.schema().tree(), expiry, null);
         Notes.Message reply = reply(
                 asked,
                 Reason.of(
                         Reason.Kind.ANSWER,
                         node.path,
                         "\"" + node.path + "\" waits for an answer. See runtime.pending(...)."));
+        if (reply.kind() == Notes.Message.Kind.WITHDRAWN) {
+            return askAgain(question, type, asked, "");
+        }
         if (reply.json() == null) {
             throw fail(Failure.of(
                     StepFailedException.EXPIRED,
@@ -62,21 +64,20 @@ record Waits(Scope scope, StepNode node, String label) {
             answer = type.validate(type.decode(reply.json().getBytes(UTF_8)));
         } catch (HarnessException e) {
             // The answer passed the schema, which cannot express every constraint.
-            open(
-                    question,
-                    new Notes.Request(
-                            type.schema().tree(), "The last answer was not taken: " + e.getMessage(), false, 0),
-                    until(asked),
-                    null);
-            return ask(question, type, expiry);
+            return askAgain(question, type, asked, "The last answer was not taken: " + e.getMessage());
         }
         done(reply);
         return answer;
     }
 
+    /** Under a new id, with the same deadline. */
+    private <T> T askAgain(Arguments question, JsonType<T> type, Entry earlier, String why) {
+        open(question, new Notes.Request(type.schema().tree(), why, false, 0), until(earlier), null);
+        return ask(question, type, Duration.ZERO);
+    }
+
     /**
      * The entry that opened this step's request, which is recorded now if there is none.
-     *
      *
      * @param box null if it is for a person
      */
@@ -147,27 +148,19 @@ record Waits(Scope scope, StepNode node, String label) {
     }
 
     void done(Notes.Message reply) {
-        scope.record(
-                node,
-                new Draft(
-                        EventType.STEP_DONE,
-                        node.path,
-                        label,
-                        null,
-                        requireNonNullElse(reply.json(), "null").getBytes(UTF_8),
-                        Notes.write(Notes.Outcome.of(Spend.NONE, null, reply.by()))));
+        done(null, reply, Notes.Outcome.of(Spend.NONE, null, reply.by()));
     }
 
     void done(Arguments address, Listeners.Unread unread) {
-        scope.record(
-                node,
-                new Draft(
-                        EventType.STEP_DONE,
-                        node.path,
-                        label,
-                        address.json(),
-                        requireNonNull(unread.letter().json()).getBytes(UTF_8),
-                        Notes.write(Notes.Outcome.takenFrom(unread.asked().path()))));
+        done(
+                address.json(),
+                unread.letter(),
+                Notes.Outcome.takenFrom(unread.asked().path()));
+    }
+
+    private void done(byte @Nullable [] arguments, Notes.Message reply, Notes.Outcome note) {
+        byte[] value = requireNonNullElse(reply.json(), "null").getBytes(UTF_8);
+        scope.record(node, new Draft(EventType.STEP_DONE, node.path, label, arguments, value, Notes.write(note)));
     }
 
     StepFailedException fail(Failure failure) {

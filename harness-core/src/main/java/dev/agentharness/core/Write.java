@@ -251,16 +251,10 @@ final class Write<T> {
     }
 
     private void open(String why, boolean ended, int rejectedReplies) {
-        Notes.Outcome note = new Notes.Outcome(
+        Notes.Outcome note = Notes.Outcome.unknown(
                 leaf.takeSpend(),
                 doubt,
-                null,
-                null,
-                new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies),
-                null,
-                null,
-                null,
-                null);
+                new Notes.Request(step.resolved().type().schema().tree(), why, ended, rejectedReplies));
         execution.history.figures.add(EventType.OUTCOME_UNKNOWN, node.path, step.label, note);
         scope.record(
                 node,

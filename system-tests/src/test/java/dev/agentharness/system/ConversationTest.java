@@ -11,6 +11,8 @@ import dev.agentharness.core.Effect;
 import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.RunOptions;
 import dev.agentharness.core.RunStatus;
+import dev.agentharness.core.store.ForwardingStore;
+import dev.agentharness.core.store.RunStore;
 import dev.agentharness.llm.Message;
 import dev.agentharness.llm.ModelException;
 import dev.agentharness.llm.Part;
@@ -118,6 +120,24 @@ class ConversationTest extends OnEveryStore {
             assertThat(refusal).hasMessageContaining("has the turn \"2\", which is WAITING");
             runtime.deleteConversation("", "chat");
             assertThat(runtime.conversation("", "chat")).isEmpty();
+        }
+    }
+
+    @Test
+    void aDeletionIsNotReportedAsDoneIfATurnBeganDuringIt() {
+        try (ScriptedModel model = ScriptedModel.of(text("Noted."), call("order", new Item("yacht")))) {
+            runtime.run(agent(model), "My PIN is 4711.", turn("1")).output();
+            RunStore overtaken = new ForwardingStore(stores.open()) {
+                @Override
+                public void deleteTurns(String tenant, String conversation) {
+                    runtime.run(agent(model), "Buy a yacht", turn("2"));
+                    super.deleteTurns(tenant, conversation);
+                }
+            };
+            try (HarnessRuntime deleter = stores.runtime(overtaken).build()) {
+                assertThatThrownBy(() -> deleter.deleteConversation("", "chat"))
+                        .hasMessageContaining("has the turn \"2\", which is WAITING");
+            }
         }
     }
 

@@ -52,6 +52,12 @@ class MailboxTest extends OnEveryStore {
         return run.result();
     }
 
+    private void assertNothingToServe(RequestTopic<String, String> jobs) {
+        RunHandle<String> worker =
+                start("worker", "w", run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work")));
+        assertThat(ended(worker).output()).isEqualTo("false");
+    }
+
     @Test
     void messagesWaitInOrderUntilTheirTypeIsExpectedAndOutliveTheirSender() {
         start("sender", "s", run -> {
@@ -105,8 +111,7 @@ class MailboxTest extends OnEveryStore {
             start("worker", id, member);
         });
         runtime.handle("paused").pause();
-        // A pause takes effect later if the dispatcher claims the run first.
-        eventually(() -> runtime.handle("paused").status() == RunStatus.PAUSED);
+
         assertThat(runtime.pending(RunFilter.all()).items()).isEmpty();
         List<String> servedBy = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
@@ -116,6 +121,37 @@ class MailboxTest extends OnEveryStore {
             runtime.handle(servedBy.get(i)).result();
         }
         assertThat(servedBy).containsExactly("a", "b", "a", "b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pause", "cancel"})
+    void aMemberIsPassedByBeforeItsOwnerHasActedOnTheCommand(String command) {
+        Gate gate = new Gate();
+        RunHandle<String> stopping = runtime.start(
+                Flow.of(
+                        "reader",
+                        String.class,
+                        String.class,
+                        (in, run) -> parallel(
+                                        run,
+                                        branch -> note(branch, "note"),
+                                        branch -> branch.step(
+                                                "busy", Effect.AT_MOST_ONCE, String.class, step -> gate.pass()))
+                                .toString()),
+                "");
+        try {
+            gate.awaitReached();
+            eventually(() -> stopping.history().stream().anyMatch(event -> event.type() == EventType.ASKED));
+            assertThat(command.equals("pause") ? stopping.pause() : stopping.cancel())
+                    .isTrue();
+            send("a");
+            assertThat(start("reader", "other", run -> note(run, "note"))
+                            .result()
+                            .output())
+                    .isEqualTo("a");
+        } finally {
+            gate.open();
+        }
     }
 
     @Test
@@ -155,12 +191,7 @@ class MailboxTest extends OnEveryStore {
                     .extracting(event -> event.detail().at("/failure/code").asString())
                     .containsExactly(i < 5 ? Mailbox.UNCLAIMED : "CIRCUIT_OPEN");
         }
-        assertThat(ended(start(
-                                "worker",
-                                "w",
-                                run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work"))))
-                        .output())
-                .isEqualTo("false");
+        assertNothingToServe(jobs);
     }
 
     @ParameterizedTest
@@ -207,12 +238,7 @@ class MailboxTest extends OnEveryStore {
     void theRequestOfACancelledSenderIsNotServed() {
         RequestTopic<String, String> jobs = topic("worker", Effect.AT_MOST_ONCE);
         start("asker", "q", run -> jobs.request(run, "ask", "job")).cancel();
-        assertThat(ended(start(
-                                "worker",
-                                "w",
-                                run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work"))))
-                        .output())
-                .isEqualTo("false");
+        assertNothingToServe(jobs);
     }
 
     @Test
@@ -233,12 +259,7 @@ class MailboxTest extends OnEveryStore {
                 done.contains("busy") && asker.history().stream().anyMatch(event -> event.type() == EventType.ASKED));
         asker.cancel();
         try {
-            assertThat(ended(start(
-                                    "worker",
-                                    "w",
-                                    run -> jobs.serve(run, "job", Duration.ZERO, (job, own) -> write(own, "work"))))
-                            .output())
-                    .isEqualTo("false");
+            assertNothingToServe(jobs);
         } finally {
             hold.release();
         }
@@ -342,12 +363,6 @@ class MailboxTest extends OnEveryStore {
 
     private static String note(RunContext run, String step) {
         return NOTES.receive(run, step, DAYS).map(Topic.Received::message).orElse("nothing");
-    }
-
-    private static RunResult<String> resumeChanged(RunHandle<String> run) {
-        run.pause();
-        eventually(() -> run.status() == RunStatus.PAUSED);
-        return run.resume(RunOptions.defaults().allowChangedSteps()).result();
     }
 
     @ParameterizedTest

@@ -8,7 +8,10 @@ import dev.agentharness.core.HarnessRuntime;
 import dev.agentharness.core.PendingRequest;
 import dev.agentharness.core.RunContext;
 import dev.agentharness.core.RunFilter;
+import dev.agentharness.core.RunHandle;
 import dev.agentharness.core.RunOptions;
+import dev.agentharness.core.RunResult;
+import dev.agentharness.core.RunStatus;
 import dev.agentharness.testkit.TestClock;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -90,6 +93,12 @@ abstract class OnEveryStore {
 
     void answer(String path, Object value) {
         runtime.answer(request(path).id(), value, "test");
+    }
+
+    static RunResult<String> resumeChanged(RunHandle<String> run) {
+        run.pause();
+        eventually(() -> run.status() == RunStatus.PAUSED);
+        return run.resume(RunOptions.defaults().allowChangedSteps()).result();
     }
 
     static void eventually(BooleanSupplier condition) {

@@ -17,6 +17,7 @@ import dev.agentharness.core.error.StepFailedException;
 import jakarta.validation.constraints.NotBlank;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,66 @@ class WaitingTest extends OnEveryStore {
         assertThat(done).isEmpty();
         amount.set(5);
         assertThat(run.resume().result().output()).isEqualTo("truew");
+    }
+
+    @Test
+    void aRenamedQuestionIsWithdrawnSoThatNobodyAnswersItInVain() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunHandle<String> run = runtime.start(flow(r -> ask(r, deployed.get() ? "new" : "old")), "");
+        run.result();
+        String old = request("old").id();
+        deployed.set(true);
+
+        resumeChanged(run);
+        assertThat(run.pending()).extracting(PendingRequest::path).containsExactly("new");
+        assertThatThrownBy(() -> runtime.answer(old, "in vain", "ann")).hasMessageContaining("not open");
+        answer("new", "yes");
+        assertThat(run.result().output()).isEqualTo("yes");
+    }
+
+    @Test
+    void aQuestionThatIsDroppedFromAScopeIsWithdrawnOnceTheScopeHasEnded() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        Flow<String, String> inner = flow(r -> deployed.get() ? "" : ask(r, "dropped"));
+        RunHandle<String> run = runtime.start(flow(r -> r.call("inner", inner, "") + ask(r, "later")), "");
+        run.result();
+        deployed.set(true);
+
+        resumeChanged(run);
+        assertThat(run.pending()).extracting(PendingRequest::path).containsExactly("later");
+    }
+
+    @Test
+    void aKeptQuestionKeepsItsIdAndOneThatIsPutOffIsAskedAgainWithItsDeadline() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunHandle<String> run = runtime.start(flow(r -> (deployed.get() ? ask(r, "added") : "") + ask(r, "old")), "");
+        run.result();
+        PendingRequest old = request("old");
+        resumeChanged(run);
+        assertThat(run.pending()).extracting(PendingRequest::id).containsExactly(old.id());
+
+        deployed.set(true);
+        clock.advance(Duration.ofDays(1));
+        resumeChanged(run);
+        assertThat(run.pending()).extracting(PendingRequest::path).containsExactly("added");
+        answer("added", "a");
+        assertThat(request("old").expiresAt()).isEqualTo(old.expiresAt());
+        answer("old", "b");
+        assertThat(run.result().output()).isEqualTo("ab");
+    }
+
+    @Test
+    void anAnswerThatWasAcceptedStaysWithItsQuestionWhenThatIsPutOff() {
+        AtomicBoolean deployed = new AtomicBoolean();
+        RunHandle<String> run = runtime.start(flow(r -> (deployed.get() ? ask(r, "added") : "") + ask(r, "old")), "");
+        run.result();
+        deployed.set(true);
+        answer("old", "b");
+        assertThat(run.result().reason().kind()).isEqualTo(Reason.Kind.CHANGED_CODE);
+
+        resumeChanged(run);
+        answer("added", "a");
+        assertThat(run.result().output()).isEqualTo("ab");
     }
 
     @Test

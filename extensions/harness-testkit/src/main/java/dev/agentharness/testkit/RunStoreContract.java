@@ -438,8 +438,10 @@ public abstract class RunStoreContract {
         Stream.of("z", "y", "x")
                 .forEach(
                         id -> letters.addLetter(new StoredLetter(id, "box", "role", "s", false, new byte[] {7}, null)));
-        assertEquals(Optional.empty(), letters.firstListener("other"));
-        assertEquals("q", letters.firstListener("box").orElseThrow().id());
+        assertEquals(Optional.empty(), letters.firstListener("other", Set.of()));
+        assertEquals(Optional.empty(), letters.firstListener("box", Set.of("s", "m")));
+        assertEquals(
+                "q", letters.firstListener("box", Set.of("s")).orElseThrow().id());
         assertArrayEquals(
                 new byte[] {7}, letters.firstLetter("box").orElseThrow().payload());
         letters.withdrawLetter("z");

@@ -1,6 +1,7 @@
 package dev.agentharness.core.store;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** Passes letters' payloads through a codec. */
@@ -21,8 +22,8 @@ record EncodedLetters(LetterStore letters, PayloadCodec codec) implements Letter
     }
 
     @Override
-    public Optional<StoredRequest> firstListener(String box) {
-        return letters.firstListener(box);
+    public Optional<StoredRequest> firstListener(String box, Set<String> exceptUids) {
+        return letters.firstListener(box, exceptUids);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.agentharness.core.store;
 
 import java.util.Optional;
+import java.util.Set;
 
 /** The part of a {@link RunStore} that holds messages until a run takes them into its inbox. */
 public interface LetterStore {
@@ -12,8 +13,8 @@ public interface LetterStore {
     /** The waiting letter that was added first. */
     Optional<StoredLetter> firstLetter(String box);
 
-    /** The open request that has listened longest at the box, and whose run is neither paused nor failed. */
-    Optional<StoredRequest> firstListener(String box);
+    /** The open request that has listened longest at the box, of a run that is not paused, failed or one of {@code exceptUids}. */
+    Optional<StoredRequest> firstListener(String box, Set<String> exceptUids);
 
     /** Takes the letter and posts the mail, or does neither and returns false. */
     boolean deliver(String letterId, Mail mail);

@@ -50,8 +50,8 @@ final class MemoryLetters implements LetterStore {
     }
 
     @Override
-    public Optional<StoredRequest> firstListener(String box) {
-        return store.firstListener(box);
+    public Optional<StoredRequest> firstListener(String box, Set<String> exceptUids) {
+        return store.firstListener(box, exceptUids);
     }
 
     @Override

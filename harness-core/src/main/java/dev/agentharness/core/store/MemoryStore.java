@@ -380,11 +380,11 @@ final class MemoryStore implements RunStore {
         return letters;
     }
 
-    synchronized Optional<StoredRequest> firstListener(String box) {
+    synchronized Optional<StoredRequest> firstListener(String box, Set<String> exceptUids) {
         return byRequest.entrySet().stream()
                 .filter(open -> open.getValue().owner != null || open.getValue().dueAt != null)
                 .map(open -> requireNonNull(open.getValue().requests.get(open.getKey())))
-                .filter(request -> box.equals(request.box()))
+                .filter(request -> box.equals(request.box()) && !exceptUids.contains(request.uid()))
                 .min(Comparator.comparingLong(StoredRequest::since));
     }
 

@@ -3,6 +3,8 @@ package dev.agentharness.core.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The SQL of a {@link LetterStore}. */
 record SqlLetters(Database database) implements LetterStore {
@@ -38,12 +40,13 @@ record SqlLetters(Database database) implements LetterStore {
     }
 
     @Override
-    public Optional<StoredRequest> firstListener(String box) {
+    public Optional<StoredRequest> firstListener(String box, Set<String> exceptUids) {
         return first(
-                SqlStore.SELECT_REQUEST + "JOIN harness_runs r ON r.uid = q.run WHERE q.box = ? "
+                SqlStore.SELECT_REQUEST + "JOIN harness_runs r ON r.uid = q.run WHERE q.box = ?"
+                        + " AND q.run <> ?".repeat(exceptUids.size())
                         + " AND (r.owner IS NOT NULL OR r.due_at IS NOT NULL) ORDER BY q.since LIMIT 1",
                 SqlStore::request,
-                box);
+                Stream.concat(Stream.of(box), exceptUids.stream()).toArray());
     }
 
     @Override
