@@ -9,62 +9,46 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.agentharness.core.event.EventType;
-import dev.agentharness.core.stats.Figure;
-import dev.agentharness.core.stats.FigureFilter;
 import dev.agentharness.core.store.Commit;
 import dev.agentharness.core.store.Entry;
-import dev.agentharness.core.store.LetterStore;
-import dev.agentharness.core.store.Mail;
 import dev.agentharness.core.store.RunQuery;
 import dev.agentharness.core.store.RunStore;
 import dev.agentharness.core.store.Snapshot;
-import dev.agentharness.core.store.StoredLetter;
-import dev.agentharness.core.store.StoredRequest;
 import dev.agentharness.core.store.StoredRun;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link RunStore} must do. Extend it in a JUnit test and implement {@link #open()}. */
-public abstract class RunStoreContract {
-    private static final long NOW = 1_000;
-    private static final RunQuery ALL = new RunQuery(null, null, null, null, null, null, 100);
-    private static final Commit.Release WAITING = new Commit.Release("WAITING", 5_000L, false);
-    private static final Commit.Release HELD = new Commit.Release("PAUSED", null, false);
-    private static final Commit.Release FINISHED = new Commit.Release("COMPLETED", null, true);
-
-    @SuppressWarnings("NullAway.Init") // Set before each test.
-    private RunStore store;
-
-    private String owner = "";
-
+public abstract class RunStoreContract extends StoreFixture {
     /** Opens the store. Each test starts with no data, and stores that one test opens share theirs. */
+    @Override
     protected abstract RunStore open();
 
-    @BeforeEach
-    final void openStore() {
-        store = open();
-        owner = store.register();
+    @Nested
+    final class Letters extends LettersContract {
+        @Override
+        RunStore open() {
+            return RunStoreContract.this.open();
+        }
     }
 
-    @AfterEach
-    final void closeStore() {
-        store.close();
+    @Nested
+    final class Figures extends FiguresContract {
+        @Override
+        RunStore open() {
+            return RunStoreContract.this.open();
+        }
     }
 
     @Test
@@ -159,7 +143,7 @@ public abstract class RunStoreContract {
             }
             expected[i] = fate > 1;
             List<Entry> entries = LongStream.range(2, 3 + random.nextInt(20))
-                    .mapToObj(RunStoreContract::entry)
+                    .mapToObj(StoreFixture::entry)
                     .toList();
             group.add(new Commit(
                     run.uid(),
@@ -362,140 +346,5 @@ public abstract class RunStoreContract {
         assertEquals(Optional.empty(), store.openRun("t", "chat"));
         store.deleteTurns("t", "chat");
         assertEquals(List.of(), store.turns("t", "chat"));
-    }
-
-    /** Four threads, each with a store of its own, start together. */
-    private <T> List<T> race(Function<RunStore, T> action) {
-        List<RunStore> others = Stream.generate(this::open).limit(4).toList();
-        CompletableFuture<Boolean> go = new CompletableFuture<>();
-        List<CompletableFuture<T>> results = others.stream()
-                .map(other -> go.thenApplyAsync(started -> action.apply(other), task -> new Thread(task).start()))
-                .toList();
-        go.complete(true);
-        try {
-            return results.stream().map(CompletableFuture::join).toList();
-        } finally {
-            others.forEach(RunStore::close);
-        }
-    }
-
-    private StoredRun create(String uid) {
-        assertTrue(commit(creation(uid, "", "id-" + uid, null)));
-        return get(uid);
-    }
-
-    private Commit creation(String uid, String tenant, String id, Commit.@Nullable Release release) {
-        StoredRun run = StoredRun.created(uid, tenant, id, "flow", owner, NOW);
-        return new Commit(uid, run.epoch(), 0, run, List.of(entry(1)), List.of(), List.of(), List.of(), release);
-    }
-
-    private static Commit change(
-            StoredRun run, long sequence, List<StoredRequest> opened, Commit.@Nullable Release release) {
-        return new Commit(
-                run.uid(),
-                run.epoch(),
-                run.mail(),
-                null,
-                List.of(entry(sequence)),
-                opened,
-                List.of(),
-                List.of(),
-                release);
-    }
-
-    private boolean commit(Commit commit) {
-        return store.commit(List.of(commit))[0];
-    }
-
-    private StoredRun get(String uid) {
-        return store.get(uid).orElseThrow();
-    }
-
-    private static Entry entry(long sequence) {
-        return new Entry(
-                sequence, EventType.STEP_DONE, "step-" + sequence, "step", sequence, null, new byte[] {'1'}, null);
-    }
-
-    private static StoredRequest request(String id, String uid, long sequence) {
-        return new StoredRequest(id, uid, sequence, 1, Long.MAX_VALUE);
-    }
-
-    private static Mail mail(String uid, @Nullable String closes) {
-        return new Mail(uid, new byte[] {'1'}, NOW, closes, closes != null);
-    }
-
-    private static List<String> uids(List<StoredRun> runs) {
-        return runs.stream().map(StoredRun::uid).toList();
-    }
-
-    @Test
-    final void aLetterGoesToOneListenerOrIsWithdrawnAndIsNotAddedTwice() {
-        StoredRun sender = create("s");
-        StoredRun member = create("m");
-        assertTrue(commit(change(member, 2, List.of(new StoredRequest("q", "m", 2, 2, 2_000, "box", NOW)), WAITING)));
-        assertEquals(List.of(), store.requests(ALL, "", 0), "it is not for a person");
-        LetterStore letters = store.letters();
-        Stream.of("z", "y", "x")
-                .forEach(
-                        id -> letters.addLetter(new StoredLetter(id, "box", "role", "s", false, new byte[] {7}, null)));
-        assertEquals(Optional.empty(), letters.firstListener("other", Set.of()));
-        assertEquals(Optional.empty(), letters.firstListener("box", Set.of("s", "m")));
-        assertEquals(
-                "q", letters.firstListener("box", Set.of("s")).orElseThrow().id());
-        assertArrayEquals(
-                new byte[] {7}, letters.firstLetter("box").orElseThrow().payload());
-        letters.withdrawLetter("z");
-        Mail mail = new Mail("m", new byte[] {7}, NOW, "q", true);
-        assertEquals(
-                List.of(false, true, false),
-                Stream.of("z", "y", "x").map(id -> letters.deliver(id, mail)).toList());
-        assertEquals(1, store.inbox("m", 0).size());
-        letters.addLetter(new StoredLetter("y", "box", "role", "s", false, new byte[] {7}, null));
-        assertEquals("m", letters.letter("y").orElseThrow().taker());
-        assertTrue(commit(change(sender, 2, List.of(), FINISHED)));
-        store.delete(List.of("s"));
-        assertEquals(Optional.empty(), letters.letter("y"));
-        assertEquals("x", letters.firstLetter("box").orElseThrow().id(), "a waiting letter outlives its sender");
-    }
-
-    @Test
-    final void figuresAreAddedUpByPeriodAndTenantAndGoWithTheirRun() {
-        Figure figure = new Figure("skill", "s", 2, 1, 30, 20, 5, 7, 0, 0.5);
-        Commit.Release release = new Commit.Release("COMPLETED", null, true, null, List.of(figure));
-        store.commit(List.of(creation("a", "t1", "x", release), creation("b", "t2", "x", release)));
-        assertEquals(List.of(2L, 0L), List.of(store.count("COMPLETED"), store.count("WAITING")));
-        FigureFilter all = FigureFilter.since(Instant.EPOCH);
-        assertEquals(List.of(figure.plus(figure)), store.figures(all.withFlow("flow")));
-        assertEquals(List.of(figure), store.figures(all.withTenant("t1")));
-        assertEquals(List.of(), store.figures(all.withFlow("other")));
-        assertEquals(List.of(), store.figures(FigureFilter.since(Instant.ofEpochSecond(100))));
-        store.delete(List.of("a"));
-        assertEquals(List.of(figure), store.figures(all));
-    }
-
-    @Test
-    final void aPeriodOfFiguresIsExactToTheMillisecondAcrossDays() {
-        long day = Duration.ofDays(1).toMillis();
-        List<Long> times = List.of(day - 1, day, day + 1, 2 * day - 1, 3 * day);
-        Figure figure = new Figure("skill", "s", 1, 0, 3, 3, 0, 0, 0, 0);
-        for (long time : times) {
-            StoredRun run = create("at-" + time);
-            Entry last = new Entry(2, EventType.RUN_COMPLETED, "", "", time, null, null, null);
-            Commit.Release release = new Commit.Release("COMPLETED", null, true, null, List.of(figure));
-            assertTrue(commit(new Commit(
-                    run.uid(), run.epoch(), 0, null, List.of(last), List.of(), List.of(), List.of(), release)));
-        }
-        for (long from : times) {
-            for (long before : times) {
-                assertEquals(
-                        times.stream()
-                                .filter(time -> time >= from && time < before)
-                                .map(time -> figure)
-                                .reduce(Figure::plus)
-                                .stream()
-                                .toList(),
-                        store.figures(FigureFilter.between(Instant.ofEpochMilli(from), Instant.ofEpochMilli(before))));
-            }
-        }
     }
 }
