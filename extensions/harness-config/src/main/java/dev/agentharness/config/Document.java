@@ -13,39 +13,45 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLFactory;
 import tools.jackson.dataformat.yaml.YAMLParser;
 
 /** Reads a YAML or JSON file into a tree that knows its lines. */
 final class Document {
     private static final int MAX_BYTES = 1 << 20;
     private static final int MAX_DEPTH = 100;
-    private static final YAMLMapper YAML = YAMLMapper.builder().build();
-    private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
+
+    private static final Pattern LITERAL =
+            Pattern.compile("true|false|null|-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?([eE][-+]?\\d{1,3})?");
 
     private final Path file;
+    private final int[] codePoints;
     private final JsonParser parser;
     private final Map<JsonPointer, Integer> lines = new HashMap<>();
 
-    private Document(Path file, JsonParser parser) {
+    private Document(Path file, String text, JsonParser parser) {
         this.file = file;
+        this.codePoints = text.codePoints().toArray();
         this.parser = parser;
     }
 
     static Element read(Path file) {
         String text = text(file);
         boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
-        try (JsonParser parser = json ? Json.mapper().createParser(text) : YAML.createParser(text)) {
-            return new Document(file, parser).root();
+        try (JsonParser parser = json ? Json.mapper().createParser(text) : yamlParser(text)) {
+            return new Document(file, text, parser).root();
         } catch (JacksonException e) {
             // The YAML parser's whole message quotes the line, which may hold a key.
             if (e.getCause() instanceof MarkedYamlEngineException yaml) {
@@ -56,10 +62,30 @@ final class Document {
                         + yaml.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1) + ": not valid YAML: "
                         + yaml.getProblem() + begun);
             }
+            if (e.getCause() instanceof ReaderException character) {
+                long before = text.codePoints()
+                        .limit(character.getPosition())
+                        .filter(each -> each == '\n')
+                        .count();
+                throw new DefinitionException("%s:%s: not valid YAML: remove the control character U+%04X"
+                        .formatted(file, before + 1, character.getCodePoint()));
+            }
             int line = e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNr());
+            // So may a word with no quotes round it.
+            String problem =
+                    e.getOriginalMessage().replaceFirst("(?s)^Unrecognized token .*", "text needs double quotes");
             throw new DefinitionException(
-                    file + ":" + line + ": not valid " + (json ? "JSON" : "YAML") + ": " + e.getOriginalMessage());
+                    file + ":" + line + ": not valid " + (json ? "JSON" : "YAML") + ": " + problem);
         }
+    }
+
+    /** Takes the text in one piece, because the parser fails on an emoji that the end of its buffer cuts in two. */
+    private static JsonParser yamlParser(String text) {
+        LoadSettings settings = LoadSettings.builder()
+                .setBufferSize(text.length() + 1)
+                .setAllowDuplicateKeys(true) // Reported here, with both lines.
+                .build();
+        return YAMLFactory.builder().loadSettings(settings).build().createParser(ObjectReadContext.empty(), text);
     }
 
     /** The same whichever system saved the file. */
@@ -97,8 +123,13 @@ final class Document {
         if (depth > MAX_DEPTH) {
             throw mistake("nested deeper than the limit of " + MAX_DEPTH);
         }
-        if (parser instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
-            throw mistake("YAML aliases are not supported; write the value out, or quote text that begins with *");
+        // The parser would drop a tag or an anchor, and so read "! state.done" as "state.done".
+        int first = firstCharacter();
+        if (first == '!') {
+            throw mistake("YAML tags are not supported; put quotes round a value that begins with !");
+        }
+        if (first == '*' || first == '&') {
+            throw mistake("YAML aliases are not supported; write the value out, or quote text that begins with * or &");
         }
         JsonNodeFactory nodes = JsonNodeFactory.instance;
         return switch (parser.currentToken()) {
@@ -114,13 +145,29 @@ final class Document {
             }
             case VALUE_NULL -> nodes.nullNode();
             case VALUE_TRUE, VALUE_FALSE -> nodes.booleanNode(parser.getBooleanValue());
-            // What JSON would not take as a number, such as 007, stays as it was spelled.
             default ->
-                parser.currentToken().isNumeric()
-                                && NUMBER.matcher(parser.getString()).matches()
-                        ? Json.parse(parser.getString())
-                        : nodes.stringNode(parser.getString());
+                "\"'|>".indexOf(first) >= 0 ? nodes.stringNode(parser.getString()) : unquoted(parser.getString());
         };
+    }
+
+    /** YAML's spellings of JSON's values, which Jackson leaves as text. Other numbers, such as 007, stay as spelled. */
+    private static JsonNode unquoted(String text) {
+        String json = switch (text) {
+            case "True", "TRUE" -> "true";
+            case "False", "FALSE" -> "false";
+            case "", "~", "Null", "NULL" -> "null";
+            default -> text.replaceFirst("^(-?)\\.", "$10.");
+        };
+        return LITERAL.matcher(json).matches() ? Json.parse(json) : JsonNodeFactory.instance.stringNode(text);
+    }
+
+    /** Of the current value in a YAML file, which tells how it was written. */
+    private int firstCharacter() {
+        if (!(parser instanceof YAMLParser)) {
+            return parser.currentToken() == JsonToken.VALUE_STRING ? '"' : ' ';
+        }
+        long offset = parser.currentTokenLocation().getCharOffset();
+        return offset < codePoints.length ? codePoints[(int) offset] : ' ';
     }
 
     private JsonNode object(JsonPointer at, int depth) {
@@ -133,7 +180,12 @@ final class Document {
                 throw mistake("duplicate key \"" + key + "\", first given on line " + first);
             }
             parser.nextToken();
-            object.set(key, value(member, depth + 1));
+            JsonNode value = value(member, depth + 1);
+            // Without the space it is all one key, which a message about unknown keys would quote, secret and all.
+            if (value.isNull() && key.contains(":")) {
+                throw mistake("put a space after \"" + key.substring(0, key.indexOf(':') + 1) + "\"");
+            }
+            object.set(key, value);
         }
         return object;
     }
