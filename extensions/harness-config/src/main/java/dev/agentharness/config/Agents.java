@@ -64,7 +64,11 @@ final class Agents {
             return Strategy.planExecute(planning(agent.get("planning"), models));
         }
         agent.refuse("is for the strategies plan-execute and pdca", "planning");
-        return name.equals("direct") ? Strategy.direct() : Strategy.react();
+        if (name.equals("direct")) {
+            agent.refuse("the strategy direct calls no skill", "skills");
+            return Strategy.direct();
+        }
+        return Strategy.react();
     }
 
     private static Planning planning(Element planning, Models models) {

@@ -22,11 +22,13 @@ final class Assembly {
     /** A flow, and the part of the tree from which it can be built again. */
     record Built(Flow<?, ?> flow, ObjectNode source) {}
 
+    private record Subgraph(String name, StateSchema state) {}
+
     final Parts parts;
     private final Element root;
     private final Map<String, Element> declared = new LinkedHashMap<>();
-    private final Map<String, Built> built = new HashMap<>();
-    private final Map<String, DefinitionException> broken = new HashMap<>();
+    private final Map<String, Supplier<Built>> built = new HashMap<>();
+    private final Map<Subgraph, Supplier<Graph<JsonNode>>> subgraphs = new HashMap<>();
     private final List<String> open = new ArrayList<>();
     private ObjectNode source = Json.object();
 
@@ -65,7 +67,10 @@ final class Assembly {
     Graph<JsonNode> subgraph(Element reference, StateSchema state) {
         Element graph =
                 use("graphs", reference.among("graph", root.get("graphs").keys()));
-        return inside(graph, reference, () -> new Graphs(this, graph, state).build());
+        return once(
+                subgraphs,
+                new Subgraph(graph.key(), state),
+                () -> inside(graph, reference, () -> new Graphs(this, graph, state).build()));
     }
 
     /** The prompt that an agent or a node names, checked against the variables beside it. */
@@ -91,25 +96,30 @@ final class Assembly {
     }
 
     private Built built(Element flow, Element reference) {
-        String name = flow.key();
-        if (broken.containsKey(name)) {
-            throw broken.get(name);
+        return once(built, flow.key(), () -> {
+            ObjectNode outer = source;
+            source = Json.object();
+            try {
+                return new Built(inside(flow, reference, () -> create(flow)), source);
+            } finally {
+                source = outer;
+            }
+        });
+    }
+
+    /** Remembers mistakes too. Else a part that is used twice at each level would double the work with each. */
+    private static <K, T> T once(Map<K, Supplier<T>> outcomes, K key, Supplier<T> builder) {
+        if (!outcomes.containsKey(key)) {
+            try {
+                T result = builder.get();
+                outcomes.put(key, () -> result);
+            } catch (DefinitionException e) {
+                outcomes.put(key, () -> {
+                    throw e;
+                });
+            }
         }
-        if (built.containsKey(name)) {
-            return built.get(name);
-        }
-        ObjectNode outer = source;
-        source = Json.object();
-        try {
-            Built result = new Built(inside(flow, reference, () -> create(flow)), source);
-            built.put(name, result);
-            return result;
-        } catch (DefinitionException e) {
-            broken.put(name, e);
-            throw e;
-        } finally {
-            source = outer;
-        }
+        return outcomes.get(key).get();
     }
 
     private Flow<?, ?> create(Element flow) {

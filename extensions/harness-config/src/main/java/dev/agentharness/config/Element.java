@@ -146,12 +146,7 @@ final class Element {
     }
 
     JsonSchema schema() {
-        JsonSchema schema = JsonSchema.of(value);
-        List<String> mistakes = schema.mistakes();
-        if (!mistakes.isEmpty()) {
-            throw mistake("not a valid JSON Schema: " + String.join("; ", mistakes));
-        }
-        return schema;
+        return Schemas.checked(this);
     }
 
     /** The name that this gives, which must be one of {@code valid}. */

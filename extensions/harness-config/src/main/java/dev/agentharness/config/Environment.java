@@ -12,7 +12,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Puts in the values of environment variables. They may stand in models alone, since all else reaches the journal. */
 final class Environment {
-    private static final Pattern REFERENCE = Pattern.compile("(\\$?)\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+    private static final Pattern REFERENCE =
+            Pattern.compile("(\\$?)\\$\\{([A-Za-z_]\\w*)(?::-((?:[^}$]|\\$(?!\\{))*+))?}");
+    private static final Pattern MALFORMED = Pattern.compile("\\$\\{|^\\$[A-Z_][A-Z0-9_]*$");
 
     private final Map<String, String> variables;
     private final Mistakes mistakes = new Mistakes();
@@ -62,8 +64,11 @@ final class Environment {
         }
         StringBuilder text = new StringBuilder();
         mistakes.attempt(() -> {
-            if (allowed && REFERENCE.matcher(element.text()).replaceAll("").contains("${")) {
-                throw element.mistake("write a reference as ${NAME} or ${NAME:-default}");
+            if (allowed
+                    && MALFORMED
+                            .matcher(REFERENCE.matcher(element.text()).replaceAll("_"))
+                            .find()) {
+                throw element.mistake("write a reference as ${NAME} or ${NAME:-default}, and none inside another");
             }
             text.append(REFERENCE
                     .matcher(element.text())

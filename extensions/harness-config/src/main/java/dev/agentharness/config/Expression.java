@@ -9,9 +9,7 @@ import dev.cel.bundle.CelFactory;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
-import dev.cel.common.ast.CelExpr;
 import dev.cel.common.navigation.CelNavigableAst;
-import dev.cel.common.navigation.CelNavigableExpr;
 import dev.cel.common.types.CelKind;
 import dev.cel.common.types.SimpleType;
 import dev.cel.extensions.CelExtensions;
@@ -24,12 +22,16 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A CEL expression, checked when it is made. CEL is slow to start, so a file with no expression never loads this class. */
 final class Expression implements Mapping {
     private static final int MAX_ITERATIONS = 100_000;
+    /** CEL makes 2018 of 2024-01-05, and 1234 of 01234. */
+    private static final Pattern DATE_OR_CODE = Pattern.compile("\\d+[-/]\\d[\\d/-]*|0\\d+");
+
     private static final Cel CEL = CelFactory.standardCelBuilder()
             .setOptions(CelOptions.current()
                     .enableHeterogeneousNumericComparisons(true)
@@ -48,12 +50,17 @@ final class Expression implements Mapping {
     Expression(Element written, Map<String, Shape> variables) {
         this.written = written;
         this.variables = variables;
+        if (DATE_OR_CODE.matcher(written.text()).matches()) {
+            throw written.mistake("would be worked out as a number; text needs quotes of its own, as in \"'"
+                    + written.text() + "'\"");
+        }
         CelBuilder environment = CEL.toCelBuilder();
         variables.keySet().forEach(name -> environment.addVar(name, SimpleType.DYN));
         try {
             CelAbstractSyntaxTree tree =
                     environment.build().compile(written.text()).getAst();
-            checkFields(tree, written, variables);
+            new FieldCheck(written, variables)
+                    .check(CelNavigableAst.fromAst(tree).getRoot());
             gives = tree.getResultType().kind();
             program = CEL.createProgram(tree);
         } catch (CelValidationException e) {
@@ -108,44 +115,17 @@ final class Expression implements Mapping {
         try {
             return converter.toJson(program.eval(bound));
         } catch (CelEvaluationException | IllegalArgumentException e) {
-            throw failure(String.valueOf(e.getMessage()), e);
+            String why = String.valueOf(e.getMessage());
+            throw failure(
+                    why.contains("No matching overload")
+                            ? why + ". A missing field is null, and integers and doubles do not mix"
+                            : why,
+                    e);
         }
     }
 
     private HarnessException failure(String why, @Nullable Exception cause) {
         return new HarnessException(
                 "EXPRESSION_FAILED", written.path() + ": \"" + written.text() + "\" failed: " + why, cause);
-    }
-
-    private static void checkFields(CelAbstractSyntaxTree tree, Element written, Map<String, Shape> variables) {
-        List<CelExpr> parts = CelNavigableAst.fromAst(tree)
-                .getRoot()
-                .allNodes()
-                .map(CelNavigableExpr::expr)
-                .toList();
-        Map<String, Shape> unshadowed = new HashMap<>(variables);
-        parts.stream()
-                .filter(part -> part.getKind() == CelExpr.ExprKind.Kind.COMPREHENSION)
-                .forEach(loop -> unshadowed.remove(loop.comprehension().iterVar()));
-        parts.forEach(part -> shapeOf(part, written, unshadowed));
-    }
-
-    private static Shape shapeOf(CelExpr part, Element written, Map<String, Shape> variables) {
-        if (part.getKind() == CelExpr.ExprKind.Kind.IDENT) {
-            return variables.getOrDefault(part.ident().name(), Shape.ANY);
-        }
-        if (part.getKind() != CelExpr.ExprKind.Kind.SELECT) {
-            return Shape.ANY;
-        }
-        Shape owner = shapeOf(part.select().operand(), written, variables);
-        String field = part.select().field();
-        boolean declared = owner.fields().contains(field);
-        if (!declared && (owner.isClosed() || owner.is("string"))) {
-            throw written.mistake(Spelling.unknown("field", field, owner.fields()));
-        }
-        if (declared && part.select().testOnly()) {
-            throw written.mistake("has() is always true of the declared field \"" + field + "\"; compare it with null");
-        }
-        return owner.field(field);
     }
 }

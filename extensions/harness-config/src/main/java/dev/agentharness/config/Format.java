@@ -71,6 +71,11 @@ final class Format {
     }
 
     private static void checkScalar(Element element, JsonNode rule) {
+        if (element.value().isNumber()
+                && element.text().contains("E")
+                && texts(rule.path("type")).contains("string")) {
+            throw element.mistake("reads as a number, whose spelling would change; put quotes round it");
+        }
         if (rule.has("enum")) {
             element.among("value", texts(rule.get("enum")));
         }

@@ -7,6 +7,7 @@ import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
 import dev.agentharness.graph.Graph;
 import dev.agentharness.graph.GraphBuilder;
+import dev.agentharness.loop.Agent;
 import dev.agentharness.skills.Skill;
 import java.time.Duration;
 import java.util.Map;
@@ -91,6 +92,10 @@ final class Graphs {
     }
 
     private <I, O> void flow(Element node, Flow<I, O> flow) {
+        if (flow instanceof Agent) {
+            node.refuse(
+                    "leaves out the time inside an agent; set its maxSteps, or its model's totalTimeout", "timeout");
+        }
         builder.node(
                 node.key(),
                 flow,
@@ -99,6 +104,7 @@ final class Graphs {
     }
 
     private void person(Element node, Element person) {
+        node.refuse("has no effect on a question; use \"expiry\", and \"onError\" to ask again", "timeout", "retry");
         Mapping question = Mapping.of(person.get("question"), Map.of(StateSchema.VARIABLE, state.shape));
         JsonType<JsonNode> answer = JsonType.of(person.get("answer").schema());
         builder.person(
@@ -153,12 +159,14 @@ final class Graphs {
         builder.reducer(
                 reducer.key(),
                 JsonType.of(JsonNode.class),
-                (before, merged, branch) -> mapping.apply(Map.of(
-                        "before",
-                        requireNonNullElse(before, none),
-                        "merged",
-                        requireNonNullElse(merged, none),
-                        "branch",
-                        requireNonNullElse(branch, none))));
+                (before, merged, branch) -> state.fitted(
+                        reducer.key(),
+                        mapping.apply(Map.of(
+                                "before",
+                                requireNonNullElse(before, none),
+                                "merged",
+                                requireNonNullElse(merged, none),
+                                "branch",
+                                requireNonNullElse(branch, none)))));
     }
 }

@@ -27,6 +27,10 @@ interface Mapping {
         if (written.value().isString()) {
             return new Expression(written, variables);
         }
+        if (written.value().isContainer() && target.cannotBe(written.value().isArray() ? "array" : "object")) {
+            throw written.mistake(
+                    "must give a value of the type " + target.schema().get("type"));
+        }
         if (written.value().isArray()) {
             List<Mapping> items = written.children().stream()
                     .map(item -> of(item, variables, target.item()))

@@ -6,6 +6,7 @@ import dev.agentharness.core.json.JsonType;
 import dev.agentharness.loop.Orchestrator;
 import dev.agentharness.skills.Skill;
 import dev.agentharness.skills.SkillPipeline;
+import java.util.List;
 import java.util.function.Function;
 
 /** Builds one entry of {@code orchestrators}. */
@@ -19,7 +20,18 @@ final class Orchestrators {
     static Orchestrator build(Assembly assembly, Element orchestrator) {
         Orchestrator.Builder builder = Orchestrator.builder(orchestrator.key());
         orchestrator.find("classifier").map(assembly.parts.models()::get).ifPresent(builder::classifier);
-        for (Element route : orchestrator.get("routes").children()) {
+        List<Element> routes = orchestrator.get("routes").children();
+        if (orchestrator.find("classifier").isEmpty()) {
+            routes.stream()
+                    .skip(1)
+                    .filter(route -> route.find("when").isEmpty())
+                    .findFirst()
+                    .ifPresent(route -> {
+                        throw route.mistake(
+                                "is never taken: it is not the first, has no \"when\", and there is no \"classifier\"");
+                    });
+        }
+        for (Element route : routes) {
             route.building(
                     () -> builder.route(route.key(), route.get("description").text(), handler(assembly, route)));
             route.find("when")

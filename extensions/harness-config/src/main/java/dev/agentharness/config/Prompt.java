@@ -9,7 +9,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A template whose {@code {{variables}}} are filled in once, so that a value is never read as a template. */
 record Prompt(String text) {
-    private static final Pattern VARIABLE = Pattern.compile("\\{\\{ *([\\p{L}_][\\p{L}\\p{N}_]*) *}}");
+    /** With dots and hyphens, so that {@code {{state.text}}} needs a value and is not sent as it stands. */
+    private static final Pattern VARIABLE = Pattern.compile("\\{\\{ *([\\p{L}_][\\p{L}\\p{N}_.-]*) *}}");
 
     /** The definitions with each prompt's file read into its {@code text}. */
     static Element inlineFiles(Element root, Path file) {

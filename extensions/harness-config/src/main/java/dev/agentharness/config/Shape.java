@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a JSON Schema says of a value's fields: enough to notice a misspelt one, and to fill in a missing one. */
 record Shape(JsonNode document, JsonNode schema) {
@@ -47,6 +48,10 @@ record Shape(JsonNode document, JsonNode schema) {
                 .anyMatch(each -> each.asString("").equals(type));
     }
 
+    boolean cannotBe(String type) {
+        return schema.has("type") && !is(type);
+    }
+
     /** What a missing value reads as: its default, an empty collection, or null. */
     JsonNode whenMissing() {
         if (schema.has("default")) {
@@ -60,8 +65,13 @@ record Shape(JsonNode document, JsonNode schema) {
 
     private Shape at(JsonNode part) {
         String reference = part.path("$ref").asString("");
-        return new Shape(
-                document,
-                reference.equals("#") || reference.startsWith("#/") ? document.at(reference.substring(1)) : part);
+        if (!reference.equals("#") && !reference.startsWith("#/")) {
+            return new Shape(document, part);
+        }
+        // What stands beside a reference, such as a default, counts too.
+        ObjectNode both = Json.object();
+        document.at(reference.substring(1)).forEachEntry(both::set);
+        part.forEachEntry(both::set);
+        return new Shape(document, both);
     }
 }

@@ -1,8 +1,12 @@
 package dev.agentharness.config;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.agentharness.core.error.InvalidValueException;
 import dev.agentharness.core.json.Json;
 import dev.agentharness.core.json.JsonSchema;
 import dev.agentharness.core.json.JsonType;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -27,6 +31,12 @@ final class StateSchema {
         tree.putIfAbsent("additionalProperties", JsonNodeFactory.instance.booleanNode(false));
         type = JsonType.of(JsonSchema.of(tree));
         shape = Shape.of(type.schema());
+        if (shape.cannotBe("object")) {
+            throw declared.get("type").mistake("must be object, since a state has fields");
+        }
+        if (shape.isClosed()) {
+            declared.get("required").children().forEach(field -> field.among("field", shape.fields()));
+        }
         changes = JsonSchema.of(tree.retain("type", "properties", "$defs", "definitions"));
     }
 
@@ -57,9 +67,20 @@ final class StateSchema {
     /** A copy of the state with these fields, which must fit their schemas. Null removes a field. */
     JsonNode with(JsonNode state, ObjectNode fields) {
         ObjectNode next = Json.object().setAll((ObjectNode) state);
-        fields.propertyNames().stream()
-                .filter(name -> fields.get(name).isNull())
-                .forEach(next::remove);
+        for (String name : fields.propertyNames()) {
+            if (fields.get(name).isNull()) {
+                if (shape.required().contains(name)) {
+                    throw new InvalidValueException(List.of(name + ": the state requires it, so it cannot be null"));
+                }
+                next.remove(name);
+            }
+        }
         return next.setAll((ObjectNode) changes.conform(fields.removeNulls()));
+    }
+
+    /** A value for one field, which must fit its schema. */
+    JsonNode fitted(String field, JsonNode value) {
+        return requireNonNullElse(
+                with(Json.object(), Json.object().set(field, value)).get(field), value);
     }
 }
