@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
@@ -29,6 +30,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One URL of a provider. Posts to it, and turns every way of failing into a classed exception with no secret in it. */
 final class Endpoint implements AutoCloseable {
+    private static final Pattern SERVER = Pattern.compile("([^@]*@)?([\\w.-]+|\\[.+])(:(?<port>\\d{1,5}))?");
     /** Reads a successful reply. */
     interface Reader<T> {
         T read(Exchange exchange, BodyReader body) throws IOException;
@@ -87,7 +89,7 @@ final class Endpoint implements AutoCloseable {
                     + ". Call apiKey(...) with a key, or baseUrl(...) for a server that needs none.");
         }
         URI base = parseUrl("base URL", requireNonNullElse(settings.baseUrl, defaultUrl));
-        if (base.getUserInfo() != null) {
+        if (base.getRawAuthority().contains("@")) {
             throw new IllegalArgumentException(
                     "The base URL holds a user name or password. Give it through apiKey(...) or header(...).");
         }
@@ -119,7 +121,7 @@ final class Endpoint implements AutoCloseable {
     static URI parseUrl(String what, String text) {
         try {
             URI url = new URI(text.strip());
-            if (url.getScheme() != null && url.getScheme().matches("(?i)https?") && url.getRawAuthority() != null) {
+            if (url.getScheme() != null && url.getScheme().matches("(?i)https?") && isServer(url.getRawAuthority())) {
                 return url;
             }
         } catch (URISyntaxException e) {
@@ -127,6 +129,12 @@ final class Endpoint implements AutoCloseable {
         }
         throw new IllegalArgumentException("The " + what + " must look like https://host/path, but is \""
                 + text.replaceAll("[^/]*@|\\?.*", "") + "\".");
+    }
+
+    /** {@link URI} finds no host in a name with an underscore, as containers have, and then checks nothing else either. */
+    private static boolean isServer(@Nullable String authority) {
+        Matcher server = SERVER.matcher(requireNonNullElse(authority, ""));
+        return server.matches() && Integer.parseInt(requireNonNullElse(server.group("port"), "0")) <= 65_535;
     }
 
     /** People often give the whole URL, or add a {@code /v1} that the path also has. */

@@ -2,6 +2,7 @@ package dev.agentharness.llm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -170,6 +171,46 @@ class TransportTest {
             assertThat(proxy.requests.getLast().line()).startsWith("POST " + server.url() + "/v1/chat/completions ");
             assertThat(server.requests).isEmpty();
         }
+    }
+
+    /** Containers are often named so. The proxy saves looking the name up. */
+    @Test
+    void aHostMayHaveAnUnderscore() throws IOException {
+        try (FakeServer proxy = FakeServer.answering(Wire.says("by proxy"))) {
+            assertThat(Wire.CHAT
+                            .model(
+                                    server,
+                                    builder -> builder.baseUrl("http://my_model.localhost:8080/v1")
+                                            .proxy(proxy.url()))
+                            .chat("Hi")
+                            .text())
+                    .isEqualTo("by proxy");
+            assertThat(proxy.requests.getLast().line())
+                    .startsWith("POST http://my_model.localhost:8080/v1/chat/completions ");
+        }
+        assertThatNoException()
+                .isThrownBy(() ->
+                        Wire.CHAT.model(server, builder -> builder.proxy("http://ann:pw@my_proxy.localhost:3128")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"http://localhost:port", "http://localhost:70000", "http://:80", "http://ann:hunter2@localhost:x"
+            })
+    void aMalformedHostOrPortIsRefusedByName(String url) {
+        assertThatThrownBy(() -> Wire.CHAT.model(server, builder -> builder.baseUrl(url)))
+                .hasMessageContaining("The base URL must look like")
+                .hasMessageNotContaining("hunter2");
+        assertThatThrownBy(() -> Wire.CHAT.model(server, builder -> builder.proxy(url)))
+                .hasMessageContaining("The proxy URL must look like")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void aPasswordInABaseUrlIsRefusedWhateverItsHost() {
+        assertThatThrownBy(() ->
+                        Wire.CHAT.model(server, builder -> builder.baseUrl("http://ann:pw@my_model.localhost/v1")))
+                .hasMessageContaining("holds a user name or password");
     }
 
     @ParameterizedTest

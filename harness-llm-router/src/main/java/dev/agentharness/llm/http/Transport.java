@@ -26,6 +26,7 @@ import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.client5.http.utils.URIUtils;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.config.Http1Config;
@@ -61,7 +62,7 @@ public final class Transport implements AutoCloseable {
     /** With no {@code proxy} the JVM's proxy settings apply, and with no {@code tls} its trust store. */
     public Transport(URI url, Deadlines deadlines, @Nullable URI proxy, @Nullable SSLContext tls) {
         this.url = url;
-        this.host = HttpHost.create(url);
+        this.host = URIUtils.extractHost(url);
         this.path = url.getRawPath() + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
         this.deadlines = deadlines;
         // Made on first use: loading the trust store is a large part of start-up, and plain HTTP never needs it.
@@ -112,7 +113,7 @@ public final class Transport implements AutoCloseable {
                 return known.get();
             });
         } else {
-            builder.setProxy(HttpHost.create(proxy)).setDefaultCredentialsProvider(ProxyLogin.of(proxy));
+            builder.setProxy(URIUtils.extractHost(proxy)).setDefaultCredentialsProvider(ProxyLogin.of(proxy));
         }
         this.client = builder.build();
     }
