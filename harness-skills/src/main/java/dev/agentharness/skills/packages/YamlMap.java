@@ -7,9 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
@@ -19,7 +21,6 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 /** The top level of a YAML document, which remembers where each key stood and how each scalar was spelled. */
 final class YamlMap {
     private static final YAMLMapper YAML = YAMLMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
@@ -31,7 +32,7 @@ final class YamlMap {
     /** {@code text} starts at the file's first line. */
     YamlMap(Path file, String text) {
         this.file = file;
-        try (JsonParser parser = YAML.createParser(text)) {
+        try (JsonParser parser = parser(text)) {
             JsonToken first = parser.nextToken();
             if (first != null && first != JsonToken.START_OBJECT) {
                 throw new PackageException(file, 1, "expected keys and values, such as \"name: value\"");
@@ -55,6 +56,17 @@ final class YamlMap {
                     line,
                     "not valid YAML: " + String.valueOf(e.getOriginalMessage()).replaceAll("\\s+", " "));
         }
+    }
+
+    /** Takes the text in one piece, because the parser fails on an emoji that the end of its buffer cuts in two. */
+    private static JsonParser parser(String text) {
+        return YAML.tokenStreamFactory()
+                .rebuild()
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .loadSettings(
+                        LoadSettings.builder().setBufferSize(text.length() + 1).build())
+                .build()
+                .createParser(ObjectReadContext.empty(), text);
     }
 
     ObjectNode values() {

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PackagesTest {
     private static final Sandbox PLAIN = Sandbox.unsafeNoIsolation(SandboxLimits.defaults());
@@ -79,6 +80,20 @@ class PackagesTest {
                             .errorMessage())
                     .startsWith("greet: has no file");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "x"})
+    void anEmojiMayStandAnywhereInALongDescription(String shift) throws IOException {
+        String description = shift + "\uD83D\uDE00".repeat(505);
+        write("skills/greet/SKILL.md", "---\nname: greet\ndescription: " + description + "\n---\nBe kind.\n");
+
+        assertThat(SkillPackages.load(folder.resolve("skills"), PLAIN)
+                        .skills()
+                        .get(0)
+                        .spec()
+                        .description())
+                .contains(description);
     }
 
     @Test
