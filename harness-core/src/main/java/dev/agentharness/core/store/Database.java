@@ -11,6 +11,11 @@ interface Database extends AutoCloseable {
 
     <T> T read(Work<T> work);
 
+    /** For a query that adds many rows up into a few. */
+    default <T> T summarise(Work<T> work) {
+        return read(work);
+    }
+
     /** For work in which each statement may commit by itself. */
     <T> T write(Work<T> work);
 

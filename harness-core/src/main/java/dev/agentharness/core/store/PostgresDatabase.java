@@ -68,6 +68,12 @@ final class PostgresDatabase implements Database {
         return write(work);
     }
 
+    /** Statistics lag behind the newest rows, so the planner would expect a handful and sort them all on disk. */
+    @Override
+    public <T> T summarise(Work<T> work) {
+        return write(sql -> sql.transaction("BEGIN READ ONLY; SET LOCAL enable_sort = off", work));
+    }
+
     @Override
     public <T> T write(Work<T> work) {
         // An interrupt would make the pool refuse, and on a virtual thread would close the socket.

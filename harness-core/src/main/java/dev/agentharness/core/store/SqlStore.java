@@ -246,7 +246,7 @@ final class SqlStore implements RunStore {
 
     @Override
     public List<Figure> figures(FigureFilter filter) {
-        return database.read(sql -> SqlFigures.total(sql, filter));
+        return database.summarise(sql -> SqlFigures.total(sql, filter));
     }
 
     @Override
