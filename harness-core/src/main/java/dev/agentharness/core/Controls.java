@@ -21,7 +21,7 @@ record Controls(Engine engine, Dispatcher dispatcher, Launcher launcher) {
 
     /** Returns false if the run was already over. */
     boolean command(StoredRun seen, Notes.Message.Kind command) {
-        if (!engine.post(seen.uid(), new Notes.Message(command, 0, null, null, ""), null, false)) {
+        if (!engine.post(seen.uid(), Notes.Message.bare(command, 0), null, false)) {
             return false;
         }
         dispatcher.mailPosted(seen.uid());

@@ -209,10 +209,9 @@ final class Execution implements Journal.Owner {
         return released;
     }
 
-    /** Closes the request that the entry opened, unless it has been replied to. Either way the inbox then tells. */
-    void close(long target, Notes.Message.Kind why) {
-        engine.post(run.uid(), new Notes.Message(why, target, null, null, ""), Uids.requestId(run.uid(), target), true);
-        inbox.refresh();
+    /** Closes the request that the message is for, unless it has been replied to. */
+    void closeRequest(Notes.Message why) {
+        engine.post(run.uid(), why, Uids.requestId(run.uid(), why.target()), true);
     }
 
     void throwIfStoreFailed() {

@@ -49,7 +49,8 @@ final class Listeners {
 
         for (Entry asked : optional) {
             long target = asked.sequence();
-            execution.close(target, Notes.Message.Kind.EXPIRED);
+            execution.closeRequest(Notes.Message.bare(Notes.Message.Kind.EXPIRED, target));
+            execution.inbox.refresh();
             closed.add(target);
             Notes.Message reply = execution.inbox.replyTo(target, 0);
             if (reply != null && reply.json() != null && !emptied.contains(asked.path())) {

@@ -145,6 +145,11 @@ final class Notes {
             /** A late attempt ended without a result, so reconciling may now get further. */
             ENDED
         }
+
+        /** One that says nothing but its kind. */
+        static Message bare(Kind kind, long target) {
+            return new Message(kind, target, null, null, "");
+        }
     }
 
     private Notes() {}

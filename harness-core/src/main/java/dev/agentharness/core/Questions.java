@@ -35,7 +35,8 @@ final class Questions {
                 .filter(target -> !suspension.awaits(target) && execution.inbox.replyTo(target, 0) == null)
                 .toList();
         for (long target : passedBy) {
-            execution.close(target, Notes.Message.Kind.WITHDRAWN);
+            execution.closeRequest(Notes.Message.bare(Notes.Message.Kind.WITHDRAWN, target));
+            execution.inbox.refresh();
         }
     }
 }

@@ -43,7 +43,12 @@ record Waits(Scope scope, StepNode node, String label) {
     }
 
     <T> T ask(Arguments question, JsonType<T> type, Duration expiry) {
-        Entry asked = opened(question, type.schema().tree(), expiry, null);
+        Entry asked =
+                node.wait != null ? node.wait : opened(question, type.schema().tree(), expiry, null);
+        return answerTo(asked, question, type);
+    }
+
+    private <T> T answerTo(Entry asked, Arguments question, JsonType<T> type) {
         Notes.Message reply = reply(
                 asked,
                 Reason.of(
@@ -72,8 +77,8 @@ record Waits(Scope scope, StepNode node, String label) {
 
     /** Under a new id, with the same deadline. */
     private <T> T askAgain(Arguments question, JsonType<T> type, Entry earlier, String why) {
-        open(question, new Notes.Request(type.schema().tree(), why, false, 0), until(earlier), null);
-        return ask(question, type, Duration.ZERO);
+        Entry again = open(question, new Notes.Request(type.schema().tree(), why, false, 0), until(earlier), null);
+        return answerTo(again, question, type);
     }
 
     /**
@@ -128,10 +133,10 @@ record Waits(Scope scope, StepNode node, String label) {
         if (!isAnswered(asked) && !isDue(asked)) {
             throw Signal.waitFor(List.of(new Signal.Wait(waiting, asked.sequence(), until(asked))));
         }
-        Notes.Message expired = new Notes.Message(Notes.Message.Kind.EXPIRED, asked.sequence(), null, null, "");
+        Notes.Message expired = Notes.Message.bare(Notes.Message.Kind.EXPIRED, asked.sequence());
         if (!isAnswered(asked)) {
             // Expiry goes through the same door as an answer, so that an answer that was accepted is never overruled.
-            afterCommit(() -> scope.execution.engine.post(scope.execution.run.uid(), expired, requestId(asked), true));
+            afterCommit(() -> scope.execution.closeRequest(expired));
         }
         return requireNonNullElse(scope.execution.inbox.replyTo(asked.sequence(), 0), expired);
     }
